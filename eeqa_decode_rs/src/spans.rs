@@ -89,20 +89,31 @@ impl Row<'_> {
         self.start.iter().fold(false, |found, &score| found | (score >= self.start_floor))
     }
 
-    /// The best span that begins at `start` and ends before `stop`.
-    fn best_from(&self, start: usize, stop: usize) -> Option<Span> {
+    /// The best span from `start` to one of `ends`, which ascend, that ends before `stop`.
+    fn best_from(&self, start: usize, ends: &[usize], stop: usize) -> Option<Span> {
         let pair = self.pair.map(|pair| &pair[start * self.width..]);
         let (mut best, mut best_end) = (f32::INFINITY, start);
-        for end in start..stop {
+        for &end in ends.iter().take_while(|&&end| end < stop) {
             let score = self.start[start] + self.end[end];
             let na_score = self.no_answer - pair.map_or(score, |pair| score + pair[end]);
             // A strict comparison rejects NaN and +inf, and leaves a tie to the shorter span.
-            if self.end[end] >= self.end_floor && na_score < best {
+            if na_score < best {
                 (best, best_end) = (na_score, end);
             }
         }
         (best < f32::INFINITY).then(|| Span { key: key::encode(best), start, end: best_end })
     }
+}
+
+/// The words that score at least `floor`, written to `buffer`. Which do is too random for a branch.
+fn reaching<'a>(scores: &[f32], floor: f32, buffer: &'a mut Vec<usize>) -> &'a [usize] {
+    buffer.resize(scores.len(), 0);
+    let mut count = 0;
+    for (word, &score) in scores.iter().enumerate() {
+        buffer[count] = word;
+        count += usize::from(score >= floor);
+    }
+    &buffer[..count]
 }
 
 /// Every question's answers: spans of at most `max_length` words whose start and end each score no more
@@ -112,29 +123,30 @@ pub fn candidates(scores: &Scores, max_length: usize, slack: f32) -> Result<Cand
     let mut found = Candidates::default();
     // Shared by all rows, so that a batch allocates only a few times.
     let mut heap = BinaryHeap::new();
-    let mut taken = Vec::new();
+    let (mut starts, mut ends, mut taken) = (Vec::new(), Vec::new(), Vec::new());
 
     for question in 0..scores.lengths.len() {
         let row = scores.row(question, slack)?;
         if !row.has_start() {
             continue;
         }
-        let length = row.start.len();
-        for (start, &score) in row.start.iter().enumerate() {
-            if score >= row.start_floor {
-                let stop = start + max_length.min(length - start);
-                if let Some(span) = row.best_from(start, stop) {
-                    heap.push(Reverse(span));
-                }
-            }
-        }
+        let ends = reaching(row.end, row.end_floor, &mut ends);
+        let best_from = |start, stop| {
+            let first = ends.partition_point(|&end| end < start);
+            row.best_from(start, &ends[first..], stop).map(Reverse)
+        };
+        let starts = reaching(row.start, row.start_floor, &mut starts);
+        heap.extend(starts.iter().filter_map(|&start| best_from(start, start.saturating_add(max_length))));
 
         taken.clear();
-        taken.resize(length, false);
+        taken.resize(row.start.len(), false);
         while let Some(Reverse(span)) = heap.pop() {
             let words = &mut taken[span.start..=span.end];
+            if words[0] {
+                continue;
+            }
             if let Some(free) = words.iter().position(|&is_taken| is_taken) {
-                heap.extend(row.best_from(span.start, span.start + free).map(Reverse));
+                heap.extend(best_from(span.start, span.start + free));
             } else {
                 words.fill(true);
                 found.question.push(question as i64);

@@ -8,8 +8,9 @@ use std::ops::{Add, Range};
 
 use crate::{InvalidInput, key};
 
-/// At most 2^14 buckets, so that the histogram stays in the processor's cache.
-const MAX_BUCKET_BITS: u32 = 14;
+/// Few enough that the histogram stays in the processor's cache.
+const MAX_BUCKETS: usize = 4096;
+const SAMPLE_SIZE: usize = 1024;
 
 #[derive(Clone, Copy, Default)]
 struct Counts {
@@ -39,6 +40,23 @@ impl Add for Counts {
     fn add(self, other: Self) -> Self {
         Self { kept: self.kept + other.kept, correct: self.correct + other.correct }
     }
+}
+
+/// A function from a score to one of `count` buckets that never puts a higher score in a lower bucket.
+///
+/// The buckets divide the middle of a sample evenly, and the outer two take the rest, so that outliers
+/// cannot crowd every other score into one. A poor sample costs time, but cannot change the result.
+fn bucketing(scores: &[f32], count: usize) -> impl Fn(f32) -> usize {
+    let sample = scores.iter().step_by(scores.len() / SAMPLE_SIZE + 1);
+    let mut sample: Vec<f32> = sample.copied().filter(|score| score.is_finite()).collect();
+    sample.sort_unstable_by(f32::total_cmp);
+    let trim = sample.len() / 256;
+    let (low, scale) = match sample[trim..sample.len() - trim] {
+        [low, .., high] if low < high => (low, count as f32 / (high - low)),
+        _ => (0.0, 1.0),
+    };
+    let (scale, last) = (scale.clamp(f32::MIN_POSITIVE, f32::MAX), (count - 1) as f32);
+    move |score| ((score - low) * scale).clamp(0.0, last) as i32 as usize
 }
 
 /// The buckets that may hold the best threshold, and the counts of all before them.
@@ -72,15 +90,13 @@ pub fn threshold(na_scores: &[f32], correct: &[u8], gold: u64) -> Result<(f32, f
     }
     let candidates = || {
         let numbers = na_scores.iter().zip(correct).filter(|(score, _)| !score.is_nan());
-        numbers.map(|(&score, &correct)| (key::encode(score), correct != 0))
+        numbers.map(|(&score, &correct)| (score, correct != 0))
     };
     // No more buckets than candidates, so that a small input pays for a small histogram.
-    let bits = na_scores.len().max(2).ilog2().min(MAX_BUCKET_BITS);
-    let bucket_of = |key: u32| (key >> (u32::BITS - bits)) as usize;
-
-    let mut histogram = vec![Counts::default(); 1 << bits];
-    for (key, correct) in candidates() {
-        let bucket = &mut histogram[bucket_of(key)];
+    let mut histogram = vec![Counts::default(); na_scores.len().clamp(1, MAX_BUCKETS)];
+    let bucket_of = bucketing(na_scores, histogram.len());
+    for (score, correct) in candidates() {
+        let bucket = &mut histogram[bucket_of(score)];
         *bucket = *bucket + Counts::one(correct);
     }
     let (mut best_score, mut best) = (f32::NEG_INFINITY, Counts::default());
@@ -91,8 +107,8 @@ pub fn threshold(na_scores: &[f32], correct: &[u8], gold: u64) -> Result<(f32, f
     // The label rides in the lowest bit: plain integers sort much faster than indices or pairs. One
     // wrapping comparison tests both ends of the range, with a branch that is easy to predict.
     let mut labelled: Vec<u64> = candidates()
-        .filter(|&(key, _)| bucket_of(key).wrapping_sub(buckets.start) < buckets.len())
-        .map(|(key, correct)| (u64::from(key) << 1) | u64::from(correct))
+        .filter(|&(score, _)| bucket_of(score).wrapping_sub(buckets.start) < buckets.len())
+        .map(|(score, correct)| (u64::from(key::encode(score)) << 1) | u64::from(correct))
         .collect();
     labelled.sort_unstable();
 
