@@ -1,0 +1,1 @@
+"""The networks, defined once in torch. Training and the ONNX export both use them."""

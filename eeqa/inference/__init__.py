@@ -1,0 +1,1 @@
+"""Let a document's sure events settle its doubtful ones."""

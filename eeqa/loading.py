@@ -1,0 +1,52 @@
+"""Put an extractor together from components named by the user."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from eeqa import registry
+from eeqa.errors import EeqaError, UnknownNameError
+from eeqa.extractor import Extractor
+from eeqa.models.folder import Model
+from eeqa.schema import Schema
+from eeqa.schemas.files import apply_questions, load_schema
+
+
+def load(
+    model: str | Path = "builtin",
+    *,
+    schema: str | Path | Schema | None = None,
+    questions: str | Path | None = None,
+    types: Iterable[str] | None = None,
+    strategy: str | None = None,
+    decoder: str = "rust",
+    encoder: str | None = None,
+    device: str = "cpu",
+    inferencer: str | None = None,
+    gold_triggers: bool = False,
+    min_score: float | None = None,
+) -> Extractor:
+    """An extractor. The schema, strategy, encoder and inferencer default to the model's own."""
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise EeqaError(f"The minimum score is {min_score}. Give a probability, from 0 to 1.")
+    opened = Model.open(model)
+    manifest = opened.manifest
+    if not isinstance(schema, Schema):
+        schema = manifest.schema if schema is None else load_schema(schema)
+    if questions is not None:
+        schema = apply_questions(schema, questions)
+    wanted = None if types is None else frozenset(types)
+    for name in sorted((wanted or frozenset()) - schema.types.keys()):
+        raise UnknownNameError.among("event type", name, schema.types)
+    inferencer = inferencer or manifest.inferencer
+    encoder = encoder or (manifest.encoders[0] if device == "cpu" else "torch")
+    return Extractor(
+        manifest=manifest,
+        schema=schema,
+        types=wanted,
+        gold_triggers=gold_triggers,
+        min_score=min_score,
+        strategy=registry.find("question_strategies", strategy or manifest.strategies[0])(),
+        decoder=registry.find("span_decoders", decoder)(),
+        inferencer=registry.find("inferencers", inferencer)(manifest.inferencer_states.get(inferencer)),
+        encoder=registry.find("encoders", encoder)(opened, device),
+    )

@@ -1,0 +1,1 @@
+"""Read, check, combine and draft schema files."""
