@@ -85,4 +85,18 @@ class Inferencer(Protocol):
 
 
 class Format(Protocol):
-    extensions: tuple[str, ...]
+    """Reads or writes a stream of documents. It has whichever of these methods it can honour:
+
+    read(path, options: ReadOptions) -> Iterator[Document | BadRecord]
+        Open the path through eeqa.formats.streams to get gzip, "-" and --encoding. Yield a BadRecord for
+        one bad record; raise InputError to give up on the file.
+    write(documents, path, schema: Schema | None) -> list[str]
+        Make a file or a folder at the path, which is new and is moved into place afterwards. Return notes
+        on what the format could not hold.
+    recognises(path, options) -> bool
+        For a format that shares an extension: it then gets only the files that it says yes to.
+    companions(path) -> Iterable[Path]
+        The files that `read` takes along with this one. They are not read again.
+    """
+
+    extensions: tuple[str, ...]  # in lower case, with the dot

@@ -1,12 +1,17 @@
-"""Read and write streams of documents."""
+"""Read and write streams of documents. Each format is a plugin; see eeqa.protocols.Format."""
 
-import json
-from pathlib import Path
+from eeqa.formats.base import BadRecord, ReadOptions
+from eeqa.formats.reading import input_files, read_documents, read_labelled
+from eeqa.formats.records import to_line
+from eeqa.formats.writing import check_output, write_documents
 
-from eeqa.document import Document
-
-
-def read_labelled(path: Path) -> list[Document]:
-    """All of a file's or folder's documents, with their labels. The first bad record raises."""
-    with path.open(encoding="utf-8-sig") as lines:
-        return [Document.from_record(json.loads(line)) for line in lines if line.strip()]
+__all__ = [
+    "BadRecord",
+    "ReadOptions",
+    "check_output",
+    "input_files",
+    "read_documents",
+    "read_labelled",
+    "to_line",
+    "write_documents",
+]
