@@ -1,12 +1,21 @@
-"""Find components by name, among the built-in ones and the installed plugins."""
+"""Find components by name, among the built-in ones and the installed plugins.
 
+A name goes to whoever offers it first: built-ins, then plugins in order of name. A plugin's faults are
+recorded for `eeqa plugins`, and stop nothing else.
+"""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import pluggy
 
-from eeqa.errors import UnknownNameError
+from eeqa.errors import UnknownNameError, suggestion
 from eeqa.hookspecs import Hooks
 
 KINDS = {
@@ -18,19 +27,113 @@ KINDS = {
     "inferencers": "inferencer",
     "formats": "format",
 }
+HOOKS = {f"eeqa_{kind}": kind for kind in KINDS}
 BUILT_IN = ("schemas", "questions", "encoders", "decoding", "inference", "formats")
 
 
-@cache
-def components(kind: str) -> dict[str, Any]:
-    manager = pluggy.PluginManager("eeqa")
-    manager.add_hookspecs(Hooks)
-    for package in BUILT_IN:
-        manager.register(import_module(f"eeqa.{package}.plugin"))
-    return {name: item for offer in getattr(manager.hook, f"eeqa_{kind}")() for name, item in offer.items()}
+@dataclass
+class Plugin:
+    name: str
+    origin: str  # the package that it came in
+    offers: dict[str, dict[str, Any]] = field(default_factory=lambda: {kind: {} for kind in KINDS})
+    problems: list[str] = field(default_factory=list)
 
 
 def find(kind: str, name: str) -> Any:
-    if name not in components(kind):
-        raise UnknownNameError.among(KINDS[kind], name, components(kind))
-    return components(kind)[name]
+    """The component with this name. `kind` is a hook's name without "eeqa_"."""
+    # Built-in names cannot be taken, so a run that uses only those never waits for a plugin's imports.
+    for offers in (lambda: built_in().offers[kind], lambda: components(kind)):
+        if name in (found := offers()):
+            return found[name]
+    message = str(UnknownNameError.among(KINDS[kind], name, found))
+    if broken := [plugin.name for plugin in plugins() if plugin.problems]:
+        message += f" Some plugins have problems ({', '.join(broken)}): see `eeqa plugins`."
+    raise UnknownNameError(message)
+
+
+def components(kind: str) -> dict[str, Any]:
+    return {name: item for plugin in plugins() for name, item in plugin.offers[kind].items()}
+
+
+@cache
+def built_in() -> Plugin:
+    manager = _manager(*(import_module(f"eeqa.{package}.plugin") for package in BUILT_IN))
+    plugin = Plugin("built-in", "eeqa")
+    for hook, kind in HOOKS.items():
+        for offer in reversed(getattr(manager.hook, hook)()):  # pluggy calls the last registered first
+            plugin.offers[kind].update(offer)
+    return plugin
+
+
+@cache
+def plugins() -> tuple[Plugin, ...]:
+    """The built-ins, then every installed plugin, working or not."""
+    from importlib.metadata import entry_points
+
+    found = [built_in()]
+    for entry in sorted(entry_points(group="eeqa"), key=lambda entry: (entry.name, entry.value)):
+        plugin = Plugin(entry.name, f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value)
+        with _contained(plugin, f"{entry.value} failed to load"):
+            _collect(plugin, entry.load(), found)
+        found.append(plugin)
+    return tuple(found)
+
+
+def _manager(*modules: object) -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("eeqa")
+    manager.add_hookspecs(Hooks)
+    for module in modules:
+        manager.register(module)
+    return manager
+
+
+@contextmanager
+def _contained(plugin: Plugin, what: str) -> Iterator[None]:
+    """Run a plugin's code so that it can neither end the program nor print among the results."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except (Exception, SystemExit) as error:
+        plugin.problems.append(f"{what}: {type(error).__name__}: {' '.join(str(error).split())}")
+
+
+def _collect(plugin: Plugin, module: object, earlier: Sequence[Plugin]) -> None:
+    # A manager of its own, so that one plugin's failing hook cannot cut short another's.
+    hooks = {caller.name: caller for caller in _manager(module).get_hookcallers(module) or []}
+    for name in sorted(HOOKS.keys() & dir(module) - hooks.keys()):
+        plugin.problems.append(f"{name} is not marked as a hook. Put @eeqa.hookimpl above it.")
+    for name, caller in hooks.items():
+        if name in HOOKS:
+            with _contained(plugin, f"{name} failed"):
+                _accept(plugin, HOOKS[name], caller(), earlier)
+        else:
+            plugin.problems.append(f"{name} is not a hook. {suggestion(name, HOOKS)}")
+    if not hooks and not plugin.problems:
+        plugin.problems.append("It has no hooks. Mark its functions with @eeqa.hookimpl.")
+
+
+def _accept(plugin: Plugin, kind: str, results: list[Any], earlier: Sequence[Plugin]) -> None:
+    if not results or not all(isinstance(offer, Mapping) for offer in results):
+        raise TypeError("a hook must return a dict, by name")
+    for name, item in (pair for offer in results for pair in offer.items()):
+        label = f"The {KINDS[kind]} {name!r}"
+        if owner := next((other for other in earlier if name in other.offers[kind]), None):
+            plugin.problems.append(f"{label} is left out: {owner.name} has taken that name. Choose another.")
+            continue
+        with _contained(plugin, f"{label} is left out"):
+            plugin.offers[kind][name] = _checked(kind, name, item)
+
+
+def _checked(kind: str, name: object, item: Any) -> Any:
+    if not isinstance(name, str):
+        raise TypeError("its name must be a string")
+    if kind in ("schemas", "templates"):
+        if not Path(item).is_file():
+            raise FileNotFoundError(f"{item} is not a file; check that the package ships it")
+        return Path(item)
+    if not callable(item):
+        raise TypeError("it must be a factory: a class, or a function that builds the component")
+    # Every format is asked for its extensions whenever a file is read, so a bad one would stop all reading.
+    if kind == "formats" and not isinstance(item().extensions, tuple):
+        raise TypeError('its extensions must be a tuple, such as (".txt",)')
+    return item
