@@ -1,5 +1,6 @@
 """The command line. Each command is a thin module here, which imports what is heavy only once it runs."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -21,7 +22,18 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except EeqaError as error:
-            raise click.ClickException(str(error)) from error
+            raise _one_line(str(error), error) from error
+        except OSError as error:
+            # Python would try again at exit to write what is left, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            if isinstance(error, BrokenPipeError):
+                ctx.exit(0)
+            place = f"{error.filename}: " if error.filename else ""
+            raise _one_line(f"{place}{error.strerror or error}.", error) from error
+
+
+def _one_line(message: str, error: Exception) -> click.ClickException:
+    return click.ClickException(" ".join([message, *getattr(error, "__notes__", [])]))
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
