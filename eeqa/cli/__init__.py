@@ -1,6 +1,7 @@
 """The command line. Each command is a thin module here, which imports what is heavy only once it runs."""
 
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -24,8 +25,10 @@ class Commands(click.Group):
         except EeqaError as error:
             raise _one_line(str(error), error) from error
         except OSError as error:
-            # Python would try again at exit to write what is left, and complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            try:
+                sys.stdout.flush()
+            except OSError:  # Python would try once more at exit, and complain
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if isinstance(error, BrokenPipeError):
                 ctx.exit(0)
             place = f"{error.filename}: " if error.filename else ""

@@ -44,8 +44,10 @@ class Run:
     @cached_property
     def _extractor(self) -> Extractor:
         """Loaded here even when workers do the work, to check the options before they start."""
-        elsewhere = self.scheduler is not None or self.workers > 1
-        return load(**self.options | ({"device": "cpu"} if elsewhere else {}))
+        options = dict(self.options)
+        if self.scheduler is not None or self.workers > 1:
+            options["device"] = "cpu"
+        return load(**options)
 
     @cached_property
     def _job(self) -> Job:
