@@ -9,12 +9,13 @@ from eeqa.hookspecs import hookimpl
 
 if TYPE_CHECKING:
     from eeqa.extractor import Extractor
+    from eeqa.formats.rows import rows
     from eeqa.loading import load
 
-__all__ = ["Argument", "Document", "EeqaError", "Event", "Extractor", "Span", "hookimpl", "load"]
+__all__ = ["Argument", "Document", "EeqaError", "Event", "Extractor", "Span", "hookimpl", "load", "rows"]
 
-# These bring NumPy with them, which `eeqa --help` should not wait for.
-_LAZY = {"Extractor": "eeqa.extractor", "load": "eeqa.loading"}
+# These bring NumPy and more with them, which `eeqa --help` should not wait for.
+_LAZY = {"Extractor": "eeqa.extractor", "load": "eeqa.loading", "rows": "eeqa.formats.rows"}
 
 
 def __getattr__(name: str) -> Any:

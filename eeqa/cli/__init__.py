@@ -36,7 +36,9 @@ class Commands(click.Group):
 
 
 def _one_line(message: str, error: Exception) -> click.ClickException:
-    return click.ClickException(" ".join([message, *getattr(error, "__notes__", [])]))
+    from eeqa.formats.terminal import printable
+
+    return click.ClickException(printable(" ".join([message, *getattr(error, "__notes__", [])])))
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from eeqa.errors import InputError
+from eeqa.formats.terminal import printable
 
 MAX_TEXT = 50_000_000  # characters in a document's text
 MAX_RECORD = 250_000_000  # characters in a line, or in a file that has to be read whole
@@ -32,7 +33,7 @@ class BadRecord:
     problem: str
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.problem}"
+        return printable(f"{self.place}: {self.problem}")
 
 
 def too_long(what: str, limit: int) -> str:

@@ -66,7 +66,7 @@ class Json:
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
-    """Each value at the top, or in a list at the top, after its line. One that does not parse is its error."""
+    """Each value at the top, or in a list at the top, after its line. One that is broken is its error."""
     decode = json.JSONDecoder().raw_decode
     position, counted, line, in_list = 0, 0, 1, False
     while True:

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from eeqa.formats.csv_files import Csv, Tsv
 from eeqa.formats.json_files import Json, JsonLines
-from eeqa.formats.text_files import PlainText
+from eeqa.formats.terminal import Table
+from eeqa.formats.text_files import Html, Markdown, PlainText
+from eeqa.formats.xlsx_files import Xlsx
 from eeqa.hookspecs import hookimpl
 
 if TYPE_CHECKING:
@@ -15,4 +18,14 @@ if TYPE_CHECKING:
 
 @hookimpl
 def eeqa_formats() -> dict[str, Callable[[], Format]]:
-    return {"jsonl": JsonLines, "json": Json, "text": PlainText}
+    return {
+        "jsonl": JsonLines,
+        "json": Json,
+        "text": PlainText,
+        "markdown": Markdown,
+        "html": Html,
+        "csv": Csv,
+        "tsv": Tsv,
+        "xlsx": Xlsx,
+        "table": Table,
+    }

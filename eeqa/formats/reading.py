@@ -42,7 +42,7 @@ def read_labelled(path: Path | str, options: ReadOptions = DEFAULTS) -> list[Doc
 
 
 def input_files(path: Path) -> Iterator[Path]:
-    """The file itself, or all that are under a folder, by name. Hidden files and Office's locks are left out."""
+    """The file itself, or all under a folder, by name. Hidden files and Office's locks are left out."""
     if path == STDIO or not path.is_dir() or not os.access(path, os.R_OK | os.X_OK):
         yield path
         return
@@ -107,5 +107,5 @@ class _Reading:
             return self.readers["text"]
         raise InputError(
             "the extension does not say how to read this file; "
-            f"save it in one of these formats, or name the one it has: {', '.join(sorted(self.readers))}"
+            f"save it as one of these, or give --input-format: {', '.join(sorted(self.readers))}"
         )

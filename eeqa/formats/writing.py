@@ -1,5 +1,6 @@
 """Write documents so that the output appears whole or not at all."""
 
+import codecs
 import gzip
 import shutil
 import sys
@@ -68,6 +69,8 @@ def _compress(plain: Path) -> Path:
 def _pour(made: Path, path: Path) -> None:
     with made.open("rb") as source:
         if path == STDIO:
+            if source.read(3) != codecs.BOM_UTF8:  # Excel needs the mark, and a pipe's tools trip on it
+                source.seek(0)
             shutil.copyfileobj(source, sys.stdout.buffer)
             sys.stdout.buffer.flush()
         else:
