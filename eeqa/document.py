@@ -94,6 +94,12 @@ class Document:
             events=[event.to_record() for event in self.events],
         ) | self.extra  # fmt: skip
 
+    def _repr_html_(self) -> str:
+        """How Jupyter shows it."""
+        from eeqa.web.pages import notebook_html
+
+        return notebook_html(self)
+
     @classmethod
     def from_record(cls, record: Any) -> "Document":
         """Check a record and build its document. An InputError names the field at fault."""

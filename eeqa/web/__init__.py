@@ -1,0 +1,1 @@
+"""Pages that show events, and the server. The pages need nothing from the `serve` extra."""
