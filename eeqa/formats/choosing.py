@@ -1,14 +1,13 @@
 """Choose a file's format: by name, or else by its extension and contents."""
 
 import re
-import sys
 from pathlib import Path
 from typing import Any
 
 from eeqa import registry
 from eeqa.errors import EeqaError
 from eeqa.formats.base import ReadOptions
-from eeqa.formats.streams import STDIO, is_gzip
+from eeqa.formats.streams import STDIO, is_gzip, peek
 
 _JSON_LINES = re.compile(r'\s*\{[ \t]*"')
 _JSON = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{\s*("|$)|\]\s*$|$)|\[\s*"(\\.|[^"\\])*"\s*[,\]]\s*("|$))')
@@ -32,11 +31,11 @@ def has_extension(path: Path, format: Any) -> bool:
 
 def reader_for(path: Path, options: ReadOptions, readers: dict[str, Any]) -> Any | None:
     """A format that recognises the contents comes before one that only has the extension."""
-    if path == STDIO or not path.is_file():  # a pipe can be read only once
-        return readers[_piped_format(options) if path == STDIO else "text"]
+    if path == STDIO or (is_special(path) and not path.suffix):
+        return readers[_piped_format(peek(path)[:4096], options)]
     claimants = [each for each in readers.values() if has_extension(path, each)]
     for each in claimants:
-        if hasattr(each, "recognises") and each.recognises(path, options):
+        if hasattr(each, "recognises") and not is_special(path) and each.recognises(path, options):
             return each
     return next((each for each in claimants if not hasattr(each, "recognises")), None)
 
@@ -61,7 +60,6 @@ def is_special(path: Path) -> bool:
     return path.is_char_device() or path.is_fifo()
 
 
-def _piped_format(options: ReadOptions) -> str:
-    head = sys.stdin.buffer.peek()[:4096]  # type: ignore[attr-defined]
+def _piped_format(head: bytes, options: ReadOptions) -> str:
     start = head.decode(options.encoding, "ignore").removeprefix("\ufeff")
     return "jsonl" if _JSON_LINES.match(start) else "json" if _JSON.match(start) else "text"

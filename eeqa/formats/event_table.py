@@ -18,7 +18,7 @@ WIDEST = 120  # longer lines are hard to read
 NARROW = 72  # below this, roles go under their event rather than beside it
 LONGEST_CELL = 300
 TRIGGER, TYPE, ROLE, ARGUMENT = "bold magenta", "bold", "cyan", "cyan"
-STATUS = {"negated": "bold red", "other": "yellow"}
+STATUS: dict[str | None, str] = {"negated": "bold red", "other": "yellow"}
 
 
 class EventTable:
@@ -44,7 +44,7 @@ class EventTable:
     def _widths(self, events: list[Event]) -> list[int]:
         """For the type, the trigger and the role. The answers get what is left."""
         columns = (
-            ({event.type for event in events}, 0.36),
+            ({event.type + _status(event) for event in events}, 0.33),
             ({event.trigger.text for event in events}, 0.15),
             ({argument.role for event in events for argument in event.arguments}, 0.17),
         )
@@ -74,9 +74,7 @@ class EventTable:
         for width in [None] if narrow else [*widths[:2], 4, None]:
             table.add_column(width=width, overflow="fold")
         for event in events:
-            kind = self._text(event.type, TYPE)
-            if event.status in STATUS:
-                kind = Text.assemble(kind, " ", (f"({event.status})", STATUS[event.status]))
+            kind = Text.assemble(self._text(event.type, TYPE), (_status(event), STATUS.get(event.status, "")))
             score = Text("" if event.score is None else f"{event.score:.2f}", "dim")
             cells = [kind, self._text(event.trigger.text, TRIGGER), score]
             roles = Table.grid(padding=(0, 2))
@@ -98,3 +96,8 @@ class EventTable:
     def _safe(self, text: str) -> str:
         encoding = self.console.encoding
         return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _status(event: Event) -> str:
+    """Most events really happened, so only the others are marked."""
+    return f" ({event.status})" if event.status in STATUS else ""

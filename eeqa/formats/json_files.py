@@ -16,7 +16,6 @@ from eeqa.schema import Schema
 
 _SPACE = re.compile(r"\s*")
 _SEPARATOR = re.compile(r"[\s,]*")
-_RECORD_LINE = re.compile(r'^(?=\{"|\{\r?$)', re.MULTILINE)
 
 
 class JsonLines:
@@ -47,8 +46,8 @@ class Json:
     def read(self, path: Path, options: ReadOptions) -> Iterator[Document | BadRecord]:
         for line, value in _values(read_text(path, options)):
             place = f"{name_of(path)}:{line}"
-            if isinstance(value, Exception):
-                yield BadRecord(place, json_problem(value))
+            if isinstance(value, InputError):
+                yield BadRecord(place, str(value))
                 continue
             for label, record in _unwrap(value, options):
                 try:
@@ -80,12 +79,15 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         try:
             value, position = decode(text, position)
         except (ValueError, RecursionError) as error:
-            following = _RECORD_LINE.search(text, position + 1)
-            if following is None:
-                yield getattr(error, "lineno", line), error
+            # The next record is the next to open at this one's indent.
+            indent = text[text.rfind("\n", 0, position) + 1 : position]
+            position = text.find("\n" + indent * indent.isspace() + "{", position)
+            problem = json_problem(error) + "; nothing after it was read" * (position < 0)
+            yield getattr(error, "lineno", line), InputError(problem)
+            if position < 0:
                 return
-            value, position = error, following.start()
-        yield line, value
+        else:
+            yield line, value
 
 
 def _unwrap(value: Any, options: ReadOptions) -> list[tuple[str, Any]]:

@@ -1,9 +1,11 @@
 """Between JSON and documents."""
 
 import json
+import logging
 import math
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from eeqa.document import Document, Record
@@ -76,6 +78,9 @@ def _with_text(record: Record, wanted: Sequence[str]) -> Record:
     # A record may lack its headline, but not all of its text.
     present = [name for name in wanted if find_field(record, name) is not None]
     names = text_fields(list(record), present or wanted)
+    for name in wanted:
+        if name not in present:
+            _warn_once_of_missing(name)
     for name in names:
         if not isinstance(record[name], str | None):
             raise InputError(f"the field {name} must be a string")
@@ -86,3 +91,8 @@ def _with_text(record: Record, wanted: Sequence[str]) -> Record:
         if "text" in rest:
             rest["original_text"] = rest["text"]
     return rest | {"text": text}
+
+
+@cache
+def _warn_once_of_missing(name: str) -> None:
+    logging.getLogger("eeqa").warning("Some records have no field %r, and are read without it.", name)

@@ -15,6 +15,7 @@ from eeqa.formats.base import MAX_RECORD, BadRecord, ReadOptions, too_long
 STDIO = Path("-")
 _CHUNK = 1 << 20
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
+_peeked: dict[Path, io.BufferedReader] = {}  # pipes that are open already, since they can be read only once
 
 
 def name_of(path: Path) -> str:
@@ -30,8 +31,16 @@ def open_bytes(path: Path) -> Iterator[Any]:
     if path == STDIO:
         yield sys.stdin.buffer
     else:
-        with gzip.open(path) if is_gzip(path) else path.open("rb") as stream:
-            yield stream
+        with _peeked.pop(path, None) or path.open("rb") as stream:
+            yield gzip.GzipFile(fileobj=stream) if is_gzip(path) else stream
+
+
+def peek(pipe: Path) -> bytes:
+    """A pipe's first bytes, which open_bytes will still give."""
+    if pipe == STDIO:
+        return sys.stdin.buffer.peek()  # type: ignore[union-attr]
+    _peeked[pipe] = pipe.open("rb")
+    return _peeked[pipe].peek()
 
 
 @contextmanager

@@ -61,7 +61,7 @@ def table_documents(
     chosen = text_fields(header.names, wanted or _prose_column(header, below), "column")
     columns = [header.names.index(name) for name in chosen]
     id_name = find_field(header.names, "id")
-    blanks = []
+    blanks: list[str] = []
     for rows in (below, rest):
         for row in rows:
             if isinstance(row, BadRecord):

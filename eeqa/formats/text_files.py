@@ -58,7 +58,8 @@ class Html:
 
 def _prose(block: Any) -> str:
     if block.type == "html_block":
-        return " ".join(_parse_html(block.content).xpath("//text()[not(parent::script or parent::style)]"))
+        pieces = _parse_html(block.content).xpath("//text()[not(parent::script or parent::style)]")
+        return " ".join(word for piece in pieces for word in piece.split())
     if block.type == "code_block":  # more often an indented paragraph than code
         return block.content
     return "".join(map(_shown, block.children or ()))
