@@ -1,5 +1,6 @@
 """Put an extractor together from components named by the user."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from eeqa.extractor import Extractor
 from eeqa.models.folder import Model
 from eeqa.schema import Schema
 from eeqa.schemas.files import apply_questions, load_schema
+
+log = logging.getLogger("eeqa")
 
 
 def load(
@@ -32,7 +35,12 @@ def load(
     manifest = opened.manifest
     if not isinstance(schema, Schema):
         schema = manifest.schema if schema is None else load_schema(schema)
+    strategy = strategy or manifest.strategies[0]
     if questions is not None:
+        if strategy in ("role", "wh"):
+            log.warning(
+                "The strategy %r does not ask the wording in --questions; 'guideline' does.", strategy
+            )
         schema = apply_questions(schema, questions)
     wanted = None if types is None else frozenset(types)
     for name in sorted((wanted or frozenset()) - schema.types.keys()):
@@ -45,7 +53,7 @@ def load(
         types=wanted,
         gold_triggers=gold_triggers,
         min_score=min_score,
-        strategy=registry.find("question_strategies", strategy or manifest.strategies[0])(),
+        strategy=registry.find("question_strategies", strategy)(),
         decoder=registry.find("span_decoders", decoder)(),
         inferencer=registry.find("inferencers", inferencer)(manifest.inferencer_states.get(inferencer)),
         encoder=registry.find("encoders", encoder)(opened, device),

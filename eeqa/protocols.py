@@ -8,8 +8,18 @@ from numpy.typing import NDArray
 
 from eeqa.decoding import Candidates
 from eeqa.draft import Draft
+from eeqa.formats.base import BadRecord, ReadOptions
+from eeqa.formats.streams import open_bytes, read_lines, read_text
+from eeqa.models.folder import Model
 from eeqa.schema import EventType, Role
 from eeqa.text.windows import Window
+
+# Plugins import these from here, wherever they are defined.
+__all__ = [
+    "ArgumentScores", "BadRecord", "Candidates", "Encoder", "Floats", "Format", "Inferencer", "Ints", "Model",
+    "Query", "QuestionStrategy", "ReadOptions", "SpanDecoder", "TriggerScores", "Window", "open_bytes",
+    "read_lines", "read_text",
+]  # fmt: skip
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -88,7 +98,7 @@ class Format(Protocol):
     """Reads or writes a stream of documents. It has whichever of these methods it can honour:
 
     read(path, options: ReadOptions) -> Iterator[Document | BadRecord]
-        Open the path through eeqa.formats.streams to get gzip, "-" and --encoding. Yield a BadRecord for
+        Use read_lines, read_text or open_bytes to get gzip, "-" and --encoding. Yield a BadRecord for
         one bad record; raise InputError to give up on the file.
     write(documents, path, schema: Schema | None) -> list[str]
         Make a file or a folder at the path, which is new and is moved into place afterwards. Return notes

@@ -51,6 +51,9 @@ def find(kind: str, name: str) -> Any:
     raise UnknownNameError(message)
 
 
+find_component = find  # its name in `eeqa`, for plugins that build on another component
+
+
 def components(kind: str) -> dict[str, Any]:
     return {name: item for plugin in plugins() for name, item in plugin.offers[kind].items()}
 

@@ -18,7 +18,7 @@ _KIND_NAMES = {
     "place": re.compile("place|location|where|origin|destination|venue|site|city|country|region|address"),
     "person": re.compile(
         "person|people|who|agent|victim|patient|recipient|defendant|plaintiff|participant|beneficiary|org"
-        "|organi[sz]ation|company|firm|author|suspect|candidate|client|party|authority|authorities|judge"
+        "|organi[sz]ation|company|firm|author|suspect|candidate|client|entity|party|authority|authorities|judge"
     ),
 }
 _DOER = re.compile(r"\w{3,}(?:er|or|ee|ist)s?")
@@ -30,7 +30,8 @@ _NO_DOER = re.compile(
 # What an argument's own words say.
 _KIND_TEXTS = {
     "time": re.compile(
-        r"\b(?:(?:19|20)\d\d|\w+day|tomorrow|tonight|ago|morning|evening|(?:last|next|this) (?:week|month|year)"
+        r"\b(?:(?<!-)(?:19|20)\d\d|\w+day|tomorrow|tonight|ago|morning|evening"
+        r"|(?:last|next|this) (?:week|month|year)"
         r"|january|february|march|april|june|july|august|september|october|november|december)\b",
         re.IGNORECASE,
     ),
@@ -104,6 +105,8 @@ def _commonest(counts: Counter[str]) -> list[str]:
 
 def _kind(role: str, seen: _Seen) -> str:
     words = plain_words(role).split() or [""]
+    if words[0] in ("number", "count"):
+        return "other"
     for kind, pattern in _KIND_NAMES.items():
         if pattern.fullmatch(words[-1]) or (kind != "person" and pattern.fullmatch(words[0])):
             return kind
