@@ -5,12 +5,13 @@ recorded for `eeqa plugins`, and stop nothing else.
 """
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import pluggy
@@ -41,12 +42,12 @@ class Plugin:
 
 def find(kind: str, name: str) -> Any:
     """The component with this name. `kind` is a hook's name without "eeqa_"."""
-    # Built-in names cannot be taken, so a run that uses only those never waits for a plugin's imports.
-    for offers in (lambda: built_in().offers[kind], lambda: components(kind)):
-        if name in (found := offers()):
-            return found[name]
-    message = str(UnknownNameError.among(KINDS[kind], name, found))
-    if broken := [plugin.name for plugin in plugins() if plugin.problems]:
+    # Built-in names cannot be taken, so looking one up never waits for a plugin's imports.
+    offers = built_in(kind) if name in built_in(kind) else components(kind)
+    if name in offers:
+        return offers[name]
+    message = str(UnknownNameError.among(KINDS[kind], name, offers))
+    if broken := [plugin.name for plugin in _installed() if plugin.problems]:
         message += f" Some plugins have problems ({', '.join(broken)}): see `eeqa plugins`."
     raise UnknownNameError(message)
 
@@ -55,31 +56,41 @@ find_component = find  # its name in `eeqa`, for plugins that build on another c
 
 
 def components(kind: str) -> dict[str, Any]:
-    return {name: item for plugin in plugins() for name, item in plugin.offers[kind].items()}
+    added = {name: item for plugin in _installed() for name, item in plugin.offers[kind].items()}
+    return built_in(kind) | added
 
 
-@cache
-def built_in() -> Plugin:
-    manager = _manager(*(import_module(f"eeqa.{package}.plugin") for package in BUILT_IN))
-    plugin = Plugin("built-in", "eeqa")
-    for hook, kind in HOOKS.items():
-        for offer in reversed(getattr(manager.hook, hook)()):  # pluggy calls the last registered first
-            plugin.offers[kind].update(offer)
-    return plugin
-
-
-@cache
-def plugins() -> tuple[Plugin, ...]:
+def plugins() -> list[Plugin]:
     """The built-ins, then every installed plugin, working or not."""
-    from importlib.metadata import entry_points
+    return [Plugin("built-in", "eeqa", {kind: built_in(kind) for kind in KINDS}), *_installed()]
 
-    found = [built_in()]
-    for entry in sorted(entry_points(group="eeqa"), key=lambda entry: (entry.name, entry.value)):
-        plugin = Plugin(entry.name, f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value)
-        with _contained(plugin, f"{entry.value} failed to load"):
-            _collect(plugin, entry.load(), found)
-        found.append(plugin)
-    return tuple(found)
+
+@cache
+def built_in(kind: str) -> dict[str, Any]:
+    manager = _manager(*(import_module(f"eeqa.{package}.plugin") for package in BUILT_IN))
+    offers = reversed(getattr(manager.hook, f"eeqa_{kind}")())  # pluggy calls the last registered first
+    return {name: item for offer in offers for name, item in offer.items()}
+
+
+# Filled as plugins load, so that one which looks a component up meanwhile does not start the loading again.
+_loaded: list[Plugin] | None = None
+_LOADING = RLock()
+
+
+def _installed() -> list[Plugin]:
+    global _loaded
+    with _LOADING:
+        if _loaded is None:
+            from importlib.metadata import entry_points
+
+            _loaded = []
+            for entry in sorted(entry_points(group="eeqa"), key=lambda entry: (entry.name, entry.value)):
+                origin = f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.value
+                plugin = Plugin(entry.name, origin)
+                with _contained(plugin, f"{entry.value} failed to load"):
+                    _collect(plugin, entry.load())
+                _loaded.append(plugin)
+        return _loaded
 
 
 def _manager(*modules: object) -> pluggy.PluginManager:
@@ -100,7 +111,7 @@ def _contained(plugin: Plugin, what: str) -> Iterator[None]:
         plugin.problems.append(f"{what}: {type(error).__name__}: {' '.join(str(error).split())}")
 
 
-def _collect(plugin: Plugin, module: object, earlier: Sequence[Plugin]) -> None:
+def _collect(plugin: Plugin, module: object) -> None:
     # A manager of its own, so that one plugin's failing hook cannot cut short another's.
     hooks = {caller.name: caller for caller in _manager(module).get_hookcallers(module) or []}
     for name in sorted(HOOKS.keys() & dir(module) - hooks.keys()):
@@ -108,19 +119,20 @@ def _collect(plugin: Plugin, module: object, earlier: Sequence[Plugin]) -> None:
     for name, caller in hooks.items():
         if name in HOOKS:
             with _contained(plugin, f"{name} failed"):
-                _accept(plugin, HOOKS[name], caller(), earlier)
+                _accept(plugin, HOOKS[name], caller())
         else:
             plugin.problems.append(f"{name} is not a hook. {suggestion(name, HOOKS)}")
     if not hooks and not plugin.problems:
         plugin.problems.append("It has no hooks. Mark its functions with @eeqa.hookimpl.")
 
 
-def _accept(plugin: Plugin, kind: str, results: list[Any], earlier: Sequence[Plugin]) -> None:
+def _accept(plugin: Plugin, kind: str, results: list[Any]) -> None:
     if not results or not all(isinstance(offer, Mapping) for offer in results):
         raise TypeError("a hook must return a dict, by name")
     for name, item in (pair for offer in results for pair in offer.items()):
         label = f"The {KINDS[kind]} {name!r}"
-        if owner := next((other for other in earlier if name in other.offers[kind]), None):
+        if name in components(kind):
+            owner = next(other for other in plugins() if name in other.offers[kind])
             plugin.problems.append(f"{label} is left out: {owner.name} has taken that name. Choose another.")
             continue
         with _contained(plugin, f"{label} is left out"):
