@@ -3,7 +3,9 @@
 import csv
 import io
 import logging
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Container, Iterator
 from typing import Any
 
 from eeqa.errors import suggestion
@@ -13,7 +15,9 @@ from eeqa.schemas.source import Source, quoted
 
 Entries = dict[str, dict[str, Any]]  # by type, shaped like a schema file's
 
-log = logging.getLogger(__name__)
+_FIRST_CELL = re.compile(r"^([^,;\t\n]*+)([,;\t])", re.MULTILINE)
+
+log = logging.getLogger("eeqa")
 
 
 def toml_questions(source: Source, schema: Schema) -> Entries:
@@ -46,7 +50,7 @@ def csv_questions(source: Source, schema: Schema) -> Entries:
             known.setdefault(f"{name}_{role.name}", []).append((name, role.name))
     entries: Entries = {}
     unused = []
-    for line, (key, *rest) in _rows(source):
+    for line, (key, *rest) in _rows(source, known):
         if key not in known:
             if key.lower() != "type_role":
                 unused.append(f"{quoted(key)} (line {line})")
@@ -69,11 +73,11 @@ def csv_questions(source: Source, schema: Schema) -> Entries:
     return entries
 
 
-def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
+def _rows(source: Source, keys: Container[str]) -> Iterator[tuple[int, list[str]]]:
     """Each row's filled cells, and its first line."""
-    # Spreadsheets in many languages save with semicolons. Only a separator stands on every line.
-    lines = source.text.split("\n")
-    delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in lines))
+    # Spreadsheets in many languages save with semicolons. The separator is what follows the keys.
+    marks = Counter(found[2] for found in _FIRST_CELL.finditer(source.text) if found[1].strip(' "') in keys)
+    delimiter = max(",;\t", key=marks.__getitem__)
     reader = csv.reader(io.StringIO(source.text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
