@@ -217,6 +217,7 @@ def test_text_from_elsewhere_cannot_read_files(write):
         ("q.CSV", '\ufeffType_Role,question\r\n\r\nRecall_Company, "Who, then?",,\r\n'),
         ("q.csv", "Type_Role;question\nRecall_Company;Who, then?\n"),
         ("q.csv", "Recall_Company;Who, then?\n"),
+        ("q.csv", 'Question,note,Type_Role\n"Who, then?",new,Recall_Company\n'),
         ("q.tsv", "Recall_Company\tWho, then?\n"),
     ],
 )
@@ -244,6 +245,7 @@ def test_csv_names_may_hold_underscores_and_unused_lines_are_named(write, caplog
         ("q.csv", "Recall_Company,Who?\nRecall_Company,What?", ":2: .*Keep one"),
         ("q.csv", 'Recall_Company,"Who?\nRecall_Product,What?', ":1: .*Check the quotes"),
         ("q.csv", "Recall_Company," + "word " * 251, ":1: .*Shorten"),
+        ("q.csv", "Type_Role,question\nRecall_Company,Who, then?", ":2: .*in quotes"),
         ("q.csv", "Flood_Place,Where?", "such as 'Recall_Company,Question"),
     ],
 )

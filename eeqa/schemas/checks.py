@@ -21,8 +21,8 @@ ROLE_KEYS = ("question", "kind")
 
 def check_schema(source: Source, table: dict[str, Any]) -> None:
     check_keys(source, (), table, TOP_KEYS)
-    for key in table.keys() & {"name", "extends"}:
-        _is_text(source, (key,), table[key])
+    for name in table.keys() & {"name", "extends"}:
+        _is_text(source, (name,), table[name])
     _check_choice(source, ("spans",), table, SPAN_STYLES)
     for name, entry in event_entries(source, table).items():
         key = ("events", name)

@@ -12,5 +12,10 @@ def merged_type(base: EventType, entry: dict[str, Any]) -> EventType:
     for name, given in entry.get("roles", {}).items():
         fields = {"question": given} if isinstance(given, str) else given
         roles[name] = replace(roles.get(name, Role(name)), **fields)
-    triggers = tuple(entry.get("triggers", base.triggers))
-    return replace(base, **entry | {"triggers": triggers, "roles": tuple(roles.values())})
+    return EventType(
+        base.name,
+        entry.get("description", base.description),
+        tuple(entry.get("triggers", base.triggers)),
+        tuple(roles.values()),
+        entry.get("spans", base.spans),
+    )

@@ -15,6 +15,7 @@ from eeqa.schemas.source import Source, quoted
 
 Entries = dict[str, dict[str, Any]]  # by type, shaped like a schema file's
 
+HEADER = ("type_role", "question")
 _FIRST_CELL = re.compile(r"^([^,;\t\n]*+)([,;\t])", re.MULTILINE)
 
 log = logging.getLogger("eeqa")
@@ -52,8 +53,7 @@ def csv_questions(source: Source, schema: Schema) -> Entries:
     unused = []
     for line, (key, *rest) in _rows(source, known):
         if key not in known:
-            if key.lower() != "type_role":
-                unused.append(f"{quoted(key)} (line {line})")
+            unused.append(f"{quoted(key)} (line {line})")
         elif len(known[key]) > 1:
             source.report(line, f"{quoted(key)} fits more than one role. Use a TOML question set.")
         elif len(rest) != 1:
@@ -74,16 +74,22 @@ def csv_questions(source: Source, schema: Schema) -> Entries:
 
 
 def _rows(source: Source, keys: Container[str]) -> Iterator[tuple[int, list[str]]]:
-    """Each row's filled cells, and its first line."""
+    """Each row's first line and filled cells. Under a header, only its two columns count."""
     # Spreadsheets in many languages save with semicolons. The separator is what follows the keys.
     marks = Counter(found[2] for found in _FIRST_CELL.finditer(source.text) if found[1].strip(' "') in keys)
     delimiter = max(",;\t", key=marks.__getitem__)
     reader = csv.reader(io.StringIO(source.text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
+    line, width, columns = 1, 0, None
     try:
         for row in reader:
-            if cells := [cell.strip() for cell in row if cell.strip()]:
-                yield line, cells
+            names = [cell.strip().lower() for cell in row]
+            if {*HEADER} <= {*names}:
+                columns, width = [names.index(name) for name in HEADER], len(row)
+            else:
+                # A row that is wider than the header has a stray separator, which the caller reports.
+                chosen = [row[n] for n in columns if n < len(row)] if columns and len(row) <= width else row
+                if cells := [cell.strip() for cell in chosen if cell.strip()]:
+                    yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         source.stop(line, f"This is not valid CSV: {error}. Check the quotes.")

@@ -75,7 +75,8 @@ class Source:
             place = _SYNTAX_PLACE.search(str(error))
             line = int(place[1]) if place and place[1] else self.text.rstrip().count("\n") + 1
             cause = _SYNTAX_PLACE.sub("", str(error))[:200]
-            self.stop(line, f"This is not valid TOML: {cause}. {_syntax_remedy(cause)}")
+            shown = quoted(self.text.split("\n", line)[line - 1].rstrip("\r"))
+            self.stop(line, f"{shown} is not valid TOML: {cause}. {_syntax_remedy(cause)}")
 
     def line(self, key: Key) -> int:
         return next((self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), 1)
@@ -102,7 +103,7 @@ def _syntax_remedy(cause: str) -> str:
     if cause.startswith(("Cannot", "Duplicate")):
         return 'Define each type, role and key once, and put a name with a dot in quotes: "Life.Die".'
     return (
-        'Write key = "text" with straight quotes, close every quote and bracket, '
+        'Write key = "text" with straight quotes and plain spaces, close every quote and bracket, '
         "and put quotes around a name with spaces or accents."
     )
 
