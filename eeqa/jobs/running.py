@@ -15,6 +15,7 @@ from eeqa.extractor import Extractor
 from eeqa.formats import check_output, to_line, write_documents
 from eeqa.formats.choosing import is_special, writer_for
 from eeqa.formats.streams import STDIO
+from eeqa.formats.terminal import print_table
 from eeqa.jobs.job import Job, Runner
 from eeqa.jobs.journal import open_journal
 from eeqa.jobs.progress import Progress
@@ -26,10 +27,10 @@ from eeqa.loading import load
 class Run:
     source: Source
     output: Path
-    format: str | None
+    format: str | None = None
     options: dict[str, Any]  # for eeqa.load
-    workers: int
-    scheduler: str | None
+    workers: int = 1
+    scheduler: str | None = None
     say: Callable[[str], None]
 
     def execute(self) -> None:
@@ -42,7 +43,7 @@ class Run:
             self._save()
 
     @cached_property
-    def _extractor(self) -> Extractor:
+    def extractor(self) -> Extractor:
         """Loaded here even when workers do the work, to check the options before they start."""
         options = dict(self.options)
         if self.scheduler is not None or self.workers > 1:
@@ -51,9 +52,9 @@ class Run:
 
     @cached_property
     def _job(self) -> Job:
-        return Job.of(self._extractor, self.options)
+        return Job.of(self.extractor, self.options)
 
-    def _runner(self) -> AbstractContextManager[Runner]:
+    def runner(self) -> AbstractContextManager[Runner]:
         if self.scheduler is not None:
             from eeqa.jobs.cluster import cluster_runner
 
@@ -62,14 +63,13 @@ class Run:
             from eeqa.jobs.processes import process_runner
 
             return process_runner(self._job, self.workers)
-        pipe = self._extractor.pipe
+        pipe = self.extractor.pipe
         return nullcontext(lambda documents: map(to_line, pipe(documents)))
 
     def _check_output(self) -> None:
         """Refuse now what would otherwise fail, or do harm, after hours of work."""
-        if (self.output, self.format) != (STDIO, "table"):
-            writer_for(self.output, self.format)
-        settings = [self.options[name] for name in ("model", "schema", "questions") if self.options[name]]
+        writer_for(self.output, self.format)
+        settings = [self.options[name] for name in ("model", "schema", "questions") if self.options.get(name)]
         # `eeqa run a.jsonl >> a.jsonl` would read its own results without end.
         check_output("/dev/stdout" if self.output == STDIO else self.output, [*self.source.paths, *settings])
         if self.output != STDIO and self.output.is_dir() and any(self.output.iterdir()):
@@ -79,11 +79,9 @@ class Run:
         progress = Progress()
         # Results on a terminal show the progress themselves, and a bar would be drawn over them.
         on_terminal = self.output == STDIO and sys.stdout.isatty()
-        with self._runner() as run, nullcontext() if on_terminal else progress.shown(self.source.read_again):
+        with self.runner() as run, nullcontext() if on_terminal else progress.shown(self.source.read_again):
             lines = map(progress.finish, run(map(progress.begin, self.source)))
-            if self.format == "table":
-                from eeqa.formats.terminal import print_table
-
+            if (self.output, self.format) == (STDIO, "table"):
                 print_table(_documents(lines))
             elif (self.output, self.format) == (STDIO, "jsonl"):
                 for line in lines:
@@ -96,7 +94,7 @@ class Run:
         """Every format is written from the finished journal, so an unbroken run and a resumed one agree."""
         progress = Progress()
         with open_journal(self.output, self._job.fingerprint, self.say) as journal:
-            with self._runner() as run, progress.shown(self.source.read_again):
+            with self.runner() as run, progress.shown(self.source.read_again):
                 remaining = journal.skip_finished(iter(self.source), progress.skip)
                 for line in journal.record(run, map(progress.begin, remaining)):
                     progress.finish(line)
@@ -107,7 +105,7 @@ class Run:
                     self.say(f"Wrote {self.output}. Documents: {progress.documents:,}.")
 
     def _write(self, lines: Iterable[str | bytes]) -> None:
-        for note in write_documents(_documents(lines), self.output, self.format, self._extractor.schema):
+        for note in write_documents(_documents(lines), self.output, self.format, self.extractor.schema):
             self.say(note)
 
 
