@@ -8,6 +8,7 @@ from eeqa.decoding.candidates import answers, trigger_candidates
 from eeqa.document import STATUSES, Document, Event
 from eeqa.draft import Candidate, Draft
 from eeqa.errors import InputError
+from eeqa.inference.linking import Linker
 from eeqa.models.calibration import Calibration
 from eeqa.models.folder import Manifest
 from eeqa.protocols import Encoder, Inferencer, Query, QuestionStrategy, SpanDecoder
@@ -51,6 +52,7 @@ class Extractor:
     def _run(self, texts: Iterable[Input]) -> Iterator[tuple[Passage, Draft]]:
         if isinstance(texts, str):
             raise TypeError("pipe takes many texts; for one, call the extractor itself")
+        linker = Linker()
         for passages in group_passages(map(_as_document, texts), self.manifest.context):
             drafts = [self._start(passage) for passage in passages]
             states = (
@@ -60,14 +62,16 @@ class Extractor:
             )
             self._ask(passages, drafts, states)
             for draft in drafts:
+                linker.link(draft)
                 self.inferencer.revise_arguments(draft)
+                draft.drop_below_min_score()
                 if self.types is not None:
                     draft.candidates = [each for each in draft.candidates if each.event.type in self.types]
             yield from zip(passages, drafts, strict=True)
 
     def _start(self, passage: Passage) -> Draft:
         sentences = list(dict.fromkeys(window.sentence for window in passage.windows))
-        return Draft(passage.document, self.schema, sentences)
+        return Draft(passage.document, self.schema, sentences, min_score=self.min_score)
 
     def _find_triggers(self, passages: list[Passage], drafts: list[Draft]) -> dict[int, Any]:
         """Fill the drafts with candidates, and return the encoder's states by window."""
@@ -108,9 +112,8 @@ class Extractor:
                     if kind.name not in questions:
                         questions[kind.name] = tuple(self.strategy(kind, role) for role in kind.roles)
                     candidates.append(candidate)
-                    queries.append(
-                        Query(window, *place[1:], questions[kind.name], kind.spans, states.get(id(window)))
-                    )
+                    state = states.get(id(window))
+                    queries.append(Query(window, *place[1:], questions[kind.name], kind.spans, state, kind))
         for candidate, query, scores in zip(
             candidates, queries, self.encoder.score_arguments(queries), strict=True
         ):

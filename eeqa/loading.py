@@ -7,7 +7,8 @@ from pathlib import Path
 from eeqa import registry
 from eeqa.errors import EeqaError, UnknownNameError
 from eeqa.extractor import Extractor
-from eeqa.models.folder import Model
+from eeqa.inference.choice import load_inferencer
+from eeqa.models.opening import check_options, open_model
 from eeqa.schema import Schema
 from eeqa.schemas.files import apply_questions, load_schema
 
@@ -31,10 +32,11 @@ def load(
     """An extractor. The schema, strategy, encoder and inferencer default to the model's own."""
     if min_score is not None and not 0 <= min_score <= 1:
         raise EeqaError(f"The minimum score is {min_score}. Give a probability, from 0 to 1.")
-    opened = Model.open(model)
+    opened = open_model(model)
     manifest = opened.manifest
     if not isinstance(schema, Schema):
         schema = manifest.schema if schema is None else load_schema(schema)
+    check_options(manifest, schema, strategy, gold_triggers)
     strategy = strategy or manifest.strategies[0]
     if questions is not None:
         if strategy in ("role", "wh"):
@@ -45,7 +47,6 @@ def load(
     wanted = None if types is None else frozenset(types)
     for name in sorted((wanted or frozenset()) - schema.types.keys()):
         raise UnknownNameError.among("event type", name, schema.types)
-    inferencer = inferencer or manifest.inferencer
     encoder = encoder or (manifest.encoders[0] if device == "cpu" else "torch")
     return Extractor(
         manifest=manifest,
@@ -55,6 +56,6 @@ def load(
         min_score=min_score,
         strategy=registry.find("question_strategies", strategy)(),
         decoder=registry.find("span_decoders", decoder)(),
-        inferencer=registry.find("inferencers", inferencer)(manifest.inferencer_states.get(inferencer)),
+        inferencer=load_inferencer(inferencer, manifest, schema),
         encoder=registry.find("encoders", encoder)(opened, device),
     )

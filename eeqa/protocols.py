@@ -40,6 +40,7 @@ class Query(NamedTuple):
     questions: tuple[str, ...]
     spans: str  # "phrase" or "head"
     state: Any = None
+    event_type: EventType | None = None  # the questions are about its roles, in order
 
 
 class ArgumentScores(NamedTuple):
@@ -87,7 +88,14 @@ class SpanDecoder(Protocol):
 
 
 class Inferencer(Protocol):
-    """Revises a draft in place. It sees the candidates below the threshold too."""
+    """Revises a draft in place. It sees the candidates below the threshold too. It may also have:
+
+    fit(examples: eeqa.inference.examples.Examples) -> dict
+        Called in training, on an inferencer made with no state. The JSON that it returns is saved in the
+        model folder, and is what the factory gets from then on.
+    check(schema) -> None
+        Called on loading. Raise ModelError if the state is missing, or of no use for this schema.
+    """
 
     def revise_triggers(self, draft: Draft) -> None: ...
 

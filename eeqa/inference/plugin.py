@@ -22,4 +22,12 @@ class SentenceLevel:
 
 @hookimpl
 def eeqa_inferencers() -> dict[str, Callable[[dict | None], Inferencer]]:
-    return {"none": lambda state: SentenceLevel()}
+    from eeqa.inference.consistency import Consistency
+    from eeqa.inference.cross_event import CrossEvent, PaperCrossEvent
+
+    return {
+        "none": lambda state: SentenceLevel(),
+        Consistency.name: Consistency,
+        CrossEvent.name: CrossEvent,
+        PaperCrossEvent.name: PaperCrossEvent,
+    }

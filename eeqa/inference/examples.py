@@ -1,0 +1,59 @@
+"""What an inferencer is fitted on, and how its settings are tuned without reading the text again."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+
+from eeqa.document import Document, Event
+from eeqa.draft import Answer, Candidate, Draft
+from eeqa.evaluation.scores import Counts, items
+from eeqa.inference.tables import Settings
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Drafts have answers for every candidate, kept or not. Their documents hold the gold events."""
+
+    held_out: list[Draft]  # to fit weights on: the sentence model did not train on them
+    dev: list[Draft]  # to tune a few settings on, at most: inferencers are compared on them
+    gold: list[Document]  # other labelled documents, on which the sentence model's scores mean nothing
+
+
+def gold_events(draft: Draft) -> list[Event]:
+    """Those in the draft's stretch of its document."""
+    start, end = (draft.sentences[0][0], draft.sentences[-1][1]) if draft.sentences else (0, 0)
+    return [event for event in draft.document.events if start <= event.trigger.start < end]
+
+
+def revised(drafts: Iterable[Draft], revise: Callable[[Draft], None]) -> list[Draft]:
+    """Revised copies."""
+    copies = [replace(draft, candidates=[_copy(each) for each in draft.candidates]) for draft in drafts]
+    for draft in copies:
+        revise(draft)
+    return copies
+
+
+def _copy(candidate: Candidate) -> Candidate:
+    answers = [Answer(copy(answer.argument), answer.kept) for answer in candidate.answers]
+    return Candidate(copy(candidate.event), candidate.kept, answers)
+
+
+def f1(drafts: Iterable[Draft], measure: str) -> float:
+    total = Counts()
+    for draft in drafts:
+        right, guessed = items(gold_events(draft), measure), items(draft.events(), measure)
+        total += Counts(len(right & guessed), len(guessed), len(right))
+    return total.f1
+
+
+def tune(
+    start: Settings, grid: Mapping[str, Sequence[float]], merit: Callable[[Settings], float]
+) -> Settings:
+    """Try each setting's values in turn, and keep a change only if it is better."""
+    best, best_merit = start, merit(start)
+    for name, values in grid.items():
+        for value in values:
+            trial = replace(best, **{name: value})
+            if trial != best and (found := merit(trial)) > best_merit:
+                best, best_merit = trial, found
+    return best

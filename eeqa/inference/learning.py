@@ -1,0 +1,119 @@
+"""Fit the cross-event classifiers."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from functools import cache, partial
+
+from eeqa.document import Document, Record
+from eeqa.draft import Answer, Candidate, Draft
+from eeqa.evaluation.scores import items
+from eeqa.inference import maxent
+from eeqa.inference.classifier import Classifier
+from eeqa.inference.contexts import Context, RoleContext, TriggerContext
+from eeqa.inference.examples import Examples, f1, gold_events, revised, tune
+from eeqa.inference.linking import Linker
+from eeqa.inference.proposals import propose_arguments, propose_triggers, trigger_lexicon
+from eeqa.inference.tables import Claim, Settings
+from eeqa.schema import Schema
+from eeqa.text.sentences import split_sentences
+
+START = Settings(confident=0.9, cut=0.4)
+GRID = {"confident": (0.5, 0.7, 0.97), "margin": (0.02,), "cut": (0.3, 0.35, 0.45, 0.5)}
+PAPER_FREEDOM, FREEDOM = 0.3, 0.3
+
+
+def learn(examples: Examples, uses_scores: bool) -> Record:
+    held_out, gold = examples.held_out, examples.gold
+    if not gold:  # the second layer must not see the documents that the first one knows by heart
+        held_out, gold = held_out[::2], list({id(d.document): d.document for d in held_out[1::2]}.values())
+    drafts = held_out + examples.dev
+    if not drafts:
+        return {}
+    schema = drafts[0].schema
+    sure = [gold_draft(document, schema) for document in gold]
+    trigger_paper, role_paper = _paper_triggers(sure), _paper_roles(sure, schema)
+
+    if not uses_scores:
+        drafts = revised(drafts, partial(propose_triggers, lexicon=trigger_lexicon(trigger_paper)))
+    triggers = _fit(
+        Classifier(TriggerContext, uses_scores, START, trigger_paper, {}), drafts, len(held_out), "TC"
+    )
+    drafts = _applied(triggers, drafts)
+    if not uses_scores:
+        drafts = revised(drafts, partial(propose_arguments, subjects=role_paper))
+    roles = _fit(Classifier(RoleContext, uses_scores, START, role_paper, {}), drafts, len(held_out), "AC+")
+    return {"types": list(schema.types), "triggers": _state(triggers), "roles": _state(roles)}
+
+
+def gold_draft(document: Document, schema: Schema) -> Draft:
+    """A document's labels as the draft of a sentence model that is sure of them all."""
+    draft = Draft(document, schema, document.sentences or list(split_sentences(document.text)))
+    for event in (event for event in document.events if event.type in schema.types):
+        answers = [Answer(replace(argument, score=1.0), kept=True) for argument in event.arguments]
+        draft.candidates.append(Candidate(replace(event, score=1.0), True, answers))
+    Linker().link(draft)
+    return draft
+
+
+def _paper_triggers(drafts: list[Draft]) -> dict[str, maxent.Weights]:
+    contexts = (TriggerContext(draft, START) for draft in drafts)
+    lexicon = trigger_lexicon(sorted({each.subject(c) for each in contexts for c in each.table.claims}))
+    return _paper_layer(TriggerContext, revised(drafts, partial(propose_triggers, lexicon=lexicon)))
+
+
+def _paper_roles(drafts: list[Draft], schema: Schema) -> dict[str, maxent.Weights]:
+    subjects = {f"{kind.name}|{role.name}" for kind in schema.types.values() for role in kind.roles}
+    return _paper_layer(RoleContext, revised(drafts, partial(propose_arguments, subjects=subjects)))
+
+
+def _paper_layer(kind: type[Context], drafts: Iterable[Draft]) -> dict[str, maxent.Weights]:
+    """Learn from gold drafts, in which what is not kept is wrong. An absent feature folds into the bias."""
+    rows, labels = [], []
+    for draft in drafts:
+        context = kind(draft, START)
+        for claim in context.table.claims:
+            subject = context.subject(claim)
+            # The bias has a larger value so that it is held nearer to zero less than the rest.
+            rows.append(
+                {f"{subject}\n": 3.0} | {f"{subject}\n{name}": 1.0 for name in context.elsewhere(claim)}
+            )
+            labels.append(claim.choice.kept)
+    layer: dict[str, maxent.Weights] = defaultdict(dict)
+    for feature, weight in maxent.train(rows, labels, PAPER_FREEDOM).items():
+        subject, _, name = feature.partition("\n")
+        layer[subject][name] = weight if name else round(3 * weight, 3)
+    return dict(layer)
+
+
+def _fit(blank: Classifier, drafts: list[Draft], held_out: int, measure: str) -> Classifier:
+    """Weights come from the held-out drafts, which are the first. All of them choose the settings."""
+    right = [items(gold_events(draft), measure) for draft in drafts[:held_out]]
+
+    @cache
+    def weights(settings: Settings) -> maxent.Weights:
+        rows, labels = [], []
+        for draft, gold in zip(drafts, right, strict=False):
+            context = blank.context(draft, settings)
+            for claim in (claim for rivals in context.table.doubtful() for claim in rivals):
+                rows.append(blank.features(context, claim))
+                labels.append(_is_right(claim, gold, measure))
+        return maxent.train(rows, labels, FREEDOM)
+
+    def fitted(settings: Settings) -> Classifier:
+        return replace(blank, settings=settings, weights=weights(replace(settings, cut=0)))
+
+    return fitted(tune(START, GRID, lambda settings: f1(_applied(fitted(settings), drafts), measure)))
+
+
+def _is_right(claim: Claim, gold: set[tuple], measure: str) -> bool:
+    event = replace(claim.candidate.event, arguments=[claim.answer.argument] if claim.answer else [])
+    return items([event], measure) <= gold
+
+
+def _applied(classifier: Classifier, drafts: list[Draft]) -> list[Draft]:
+    return revised(drafts, partial(classifier.revise, inferencer="", types=frozenset(drafts[0].schema.types)))
+
+
+def _state(classifier: Classifier) -> Record:
+    return {"settings": asdict(classifier.settings), "weights": classifier.weights, "paper": classifier.paper}
