@@ -42,7 +42,8 @@ def serving():
     with subprocess.Popen([*EEQA, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as process:
         try:
             greeting = process.stderr.readline()
-            assert (port := re.search(r"127\.0\.0\.1:(\d+)", greeting)), greeting
+            port = re.search(r"127\.0\.0\.1:(\d+)", greeting)
+            assert port, greeting
             yield Server(process.pid, int(port[1]))
         finally:
             process.terminate()

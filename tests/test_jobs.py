@@ -254,14 +254,8 @@ def test_a_cluster_gives_the_same_file_though_a_worker_is_killed(output, unbroke
     local += ["--scheduler-file", contact]
     with ExitStack() as stack:
         scheduler = stack.enter_context(started("dask", "scheduler", "--port", 0, *local))
-        workers = [
-            stack.enter_context(
-                started(
-                    "dask", "worker", "--no-nanny", "--nthreads", 1, "--local-directory", tmp_path, *local
-                )
-            )
-            for _ in range(2)
-        ]
+        command = ["dask", "worker", "--no-nanny", "--nthreads", 1, "--local-directory", tmp_path, *local]
+        workers = [stack.enter_context(started(*command)) for _ in range(2)]
         wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
         address = json.loads(contact.read_text())["address"]
         client = stack.enter_context(distributed.Client(address, set_as_default=False))
@@ -272,7 +266,9 @@ def test_a_cluster_gives_the_same_file_though_a_worker_is_killed(output, unbroke
             each for one in (scheduler, *workers, job) for each in psutil.Process(one.pid).net_connections()
         ]
         assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
-        wait_until(lambda: all(client.has_what().values()))  # so each has results to lose
-        workers[0].kill()
+        wait_until(lambda: any(client.has_what().values()))
+        holder = next(worker for worker, results in client.has_what().items() if results)
+        pid = client.run(os.getpid)[holder]
+        next(worker for worker in workers if worker.pid == pid).kill()  # its results are lost with it
         _, errors = job.communicate("".join(LINES[80:]), timeout=120)
     assert (job.returncode, errors) == (0, "") and output.read_text() == unbroken

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from importlib.metadata import version
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,7 @@ class Job:
         return cls(
             options=rest | {"model": model, "schema": schema},
             fingerprint={
-                "eeqa version": version("eeqa"),
+                "eeqa version": _code_digest(),
                 "model": _model_digest(extractor, model),
                 "schema or questions": _digest([schema.to_table(), questions]),
                 "options": _digest(sorted(rest.items())),
@@ -44,6 +44,14 @@ class Job:
 def differences(one: dict[str, str], other: dict[str, str]) -> str:
     """What two fingerprints disagree on, in words. Empty if nothing."""
     return " and ".join(f"the {name}" for name, value in one.items() if other.get(name) != value)
+
+
+@cache
+def _code_digest() -> str:
+    """Of the source, since installs from different commits share a version number."""
+    return _digest(
+        sorted(path.read_text(encoding="utf-8") for path in Path(__file__).parents[1].rglob("*.py"))
+    )
 
 
 def _model_digest(extractor: Extractor, model: str) -> str:
