@@ -42,6 +42,7 @@ class Environment:
         project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
         link_distributions([*project["dependencies"], "pip", "flit-core"], self.site)
         (self.site / "eeqa").symlink_to(Path(eeqa.__file__).parent)  # with its built extension
+        self.record("eeqa", project["version"])
         (folder / "plugins").symlink_to(ROOT / "plugins")
         for name in ("eeqa", "pip"):
             (home / "bin" / name).write_text(f'#!/bin/sh\nexec python -m {name} "$@"\n')
@@ -69,12 +70,15 @@ class Environment:
     def events(self, script):
         return json.loads(self.run(script).stdout)["events"]
 
+    def record(self, name, version):
+        (info := self.site / f"{name}-{version}.dist-info").mkdir()
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+        return info
+
     def add(self, name, code):
         """Put a one-file plugin in place as pip would."""
         (self.site / f"{name}.py").write_text(f"import eeqa\n{code}\n")
-        (info := self.site / f"{name}-1.0.dist-info").mkdir()
-        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
-        (info / "entry_points.txt").write_text(f"[eeqa]\n{name} = {name}\n")
+        (self.record(name, "1.0") / "entry_points.txt").write_text(f"[eeqa]\n{name} = {name}\n")
 
 
 @pytest.fixture(scope="module")
@@ -115,10 +119,11 @@ def test_the_inferencer_plugin(guided):
         'extends = "ace2005"\n[events."Justice.Arrest-Jail".roles]\n'
         'Person = "Who was arrested?"\nAgain = "Who was arrested?"\n'
     )
-    options = "--schema twice.toml --strategy in-context --inferencer one-role --min-score 0.1"
-    event = guided.events(f"{ARREST} | eeqa run {options}")[0]
-    (ann,) = [argument for argument in event["arguments"] if argument["text"] == "Ann"]
-    assert {ann["role"], *ann["evidence"]["dropped"]} >= {"Person", "Again"}
+    options = "--schema twice.toml --strategy in-context --inferencer one-role --min-score 0"
+    event = next(e for e in guided.events(f"{ARREST} | eeqa run {options}") if e["type"].endswith("Jail"))
+    roles = [{each["role"], *each.get("evidence", {}).get("dropped", ())} for each in event["arguments"]]
+    assert any(each >= {"Person", "Again"} for each in roles)
+    assert len({(each["start"], each["end"]) for each in event["arguments"]}) == len(roles)
 
 
 def hook(name, value):

@@ -91,10 +91,16 @@ def test_memory_does_not_grow_with_the_text(scripted, monkeypatch):
 def test_the_command_writes_both_files_once(cli, tmp_path):
     source, output = tmp_path / "news.txt", tmp_path / "round.jsonl"
     source.write_text("\n\n".join(texts(STORIES)), encoding="utf-8")
-    arguments = ("sample", source, "-o", output, "--types", f"{ARREST},Life.Marry", "--per-type", 2)
+    arguments = ("sample", source, "-o", output, "--types", ARREST, "--per-type", 2)
     result = cli(*arguments, "--test-size", 3)
     assert result.returncode == 0, result.stderr
-    assert "Fewer than 2 sentences for Life.Marry (0)" in result.stderr
     assert [len(read_labelled(path)) for path in (output, tmp_path / "round-test.jsonl")] == [2, 3]
     assert "may hold your labels" in cli(*arguments).stderr
     assert "kept apart" in cli(*arguments, "--test", output).stderr
+
+
+def test_the_command_in_a_pipe_names_bad_records_and_short_types(cli):
+    result = cli("sample", "-", "--types", ARREST, input='{"text": "Police arrested Ann."}\n{"text": 3}\n')
+    assert (result.returncode, len(result.stdout.splitlines())) == (1, 1)
+    assert "stdin:2: " in result.stderr
+    assert f"Fewer than 10 sentences for {ARREST} (1)" in result.stderr

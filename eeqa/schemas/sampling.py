@@ -62,14 +62,9 @@ def sample(
                 pool = pools[candidate.event.type]
                 pool.append(_Pick(sentence, candidate.event))
                 if len(pool) > 2 * room:
-                    pool[:] = _ranked(pool)[:room]
+                    pool[:] = [pick for _, pick in _ranked(pool)[:room]]
     test = dict(sorted(drawn.items())[: min(test_size, len(drawn) // 2)])
-    taken, picks = set(test), []
-    for name in sorted(pools, key=lambda name: (len(pools[name]), name)):  # rare types choose first
-        best = _ranked([pick for pick in pools[name] if pick.sentence.key not in taken])[:per_type]
-        taken.update(pick.sentence.key for pick in best)
-        picks += best
-    picks.sort(key=lambda pick: pick.event.type)
+    picks = _share_out(pools.values(), set(test), per_type)
     counts = Counter(pick.event.type for pick in picks)
     blank = [replace(document, events=[]) for document in test.values()]
     names = [name for name in extractor.schema.types if extractor.types is None or name in extractor.types]
@@ -84,7 +79,7 @@ def _key(text: str, seed: int) -> bytes:
 def _sentences(draft: Draft, seed: int) -> Iterator[tuple[_Sentence, list[Candidate]]]:
     """Each sentence as a document of its own, with its candidates' offsets moved to match."""
     inside: defaultdict[Range, list[Candidate]] = defaultdict(list)
-    for candidate in draft.candidates:
+    for candidate in _contenders(draft.candidates):
         event, trigger = candidate.event, candidate.event.trigger
         index = bisect_right(draft.sentences, trigger.start, key=lambda sentence: sentence[0]) - 1
         start, end = draft.sentences[index]
@@ -102,22 +97,41 @@ def _sentences(draft: Draft, seed: int) -> Iterator[tuple[_Sentence, list[Candid
             yield _Sentence(key, document), candidates
 
 
-def _ranked(pool: list[_Pick]) -> list[_Pick]:
-    """One pick per sentence, best first: likely events that the model is unsure of, with varied triggers."""
-    best: dict[bytes, _Pick] = {}
-    for pick in sorted(pool, key=lambda pick: (-_worth(pick.event), pick.sentence.key)):
-        best.setdefault(pick.sentence.key, pick)
+def _contenders(candidates: list[Candidate]) -> Iterator[Candidate]:
+    """All but those whose trigger is at least twice as likely to be of another type."""
+    best: dict[int, float] = {}
+    for candidate in sorted(candidates, key=lambda candidate: -(candidate.event.score or 0)):
+        score = candidate.event.score or 0
+        if 2 * score > best.setdefault(candidate.event.trigger.start, score) or candidate.kept:
+            yield candidate
+
+
+def _share_out(pools: Iterable[list[_Pick]], taken: set[bytes], per_type: int) -> list[_Pick]:
+    """Give each sentence that is not taken to the type for which it is worth most, while that has room."""
+    free = ([pick for pick in pool if pick.sentence.key not in taken] for pool in pools)
+    ranked = [each for pool in free for each in _ranked(pool)]
+    chosen: defaultdict[str, list[_Pick]] = defaultdict(list)
+    for _, pick in sorted(ranked, key=lambda each: -each[0]):
+        if pick.sentence.key not in taken and len(chosen[pick.event.type]) < per_type:
+            taken.add(pick.sentence.key)
+            chosen[pick.event.type].append(pick)
+    return [pick for name in sorted(chosen) for pick in chosen[name]]
+
+
+def _ranked(pool: list[_Pick]) -> list[tuple[float, _Pick]]:
+    """One pick per sentence with its worth, best first. A repeated trigger word is worth less."""
+    best: dict[bytes, tuple[float, _Pick]] = {}
     repeats: Counter[str] = Counter()
-    worth = {}
-    for key, pick in best.items():
-        word = pick.event.trigger.text.casefold()
-        worth[key] = _worth(pick.event) * REPEAT_DISCOUNT ** repeats[word]
-        repeats[word] += 1
-    return [best[key] for key in sorted(best, key=lambda key: -worth[key])]
+    for pick in sorted(pool, key=lambda pick: (-_worth(pick.event), pick.sentence.key)):
+        if pick.sentence.key not in best:
+            word = pick.event.trigger.text.casefold()
+            best[pick.sentence.key] = _worth(pick.event) * REPEAT_DISCOUNT ** repeats[word], pick
+            repeats[word] += 1
+    return sorted(best.values(), key=lambda each: -each[0])
 
 
 def _worth(event: Event) -> float:
-    """Highest near 0.75. A sure event still teaches its arguments, so it beats a long shot."""
+    """Highest for a likely event that the model is unsure of. A sure one still teaches arguments."""
     score = event.score or 0.0
     return score * (0.5 + (1 - score) ** 0.5)
 
