@@ -279,3 +279,8 @@ def test_hard_wrapping_changes_no_event(extractor):
         ]
 
     assert events(wrapped(40)) == events(wrapped(72, "\r\n")) == events(wrapped(10_000)) != []
+
+
+def test_a_file_that_is_all_faults_is_given_up(read):
+    assert "nothing after this" in read("a.json", '{"text": x}\n' * 5000)[-1]
+    assert "nothing after this" in read("a.csv", "id,text,x\n" + '1",a,"b\n' * 50_000)[-1]

@@ -16,6 +16,7 @@ from eeqa.formats.tables import SAMPLE_ROWS, Row, filled, find_header, table_doc
 from eeqa.formats.terminal import printable
 from eeqa.schema import Schema
 
+_MAX_REREAD = 1_000_000  # lines; without a limit, stray quotes could take quadratic time
 _FORMULA = re.compile(r"(?![-+]?[\d.,]*$)\s*[-+=@]")
 
 
@@ -77,7 +78,7 @@ def _rows(lines: Iterator[str], separator: str, name: str) -> Iterator[Row | Bad
             taken.append(line)
             yield line
 
-    number = 1
+    number, reread = 1, 0
     while True:
         place, problem, cells = f"{name}:{number}", None, []
         try:
@@ -88,6 +89,9 @@ def _rows(lines: Iterator[str], separator: str, name: str) -> Iterator[Row | Bad
         except csv.Error as error:
             if "limit" in str(error):
                 yield BadRecord(place, f"a cell is over the limit of {MAX_TEXT:,} characters; split it")
+                return
+            if (reread := reread + len(taken)) > _MAX_REREAD + 10 * number:
+                yield BadRecord(place, "too many quotes are not closed; nothing after this was read")
                 return
             again.extendleft(reversed(taken[1:]))
             del taken[1:]

@@ -15,6 +15,7 @@ from eeqa.formats.rows import answers, in_sentences, one_line
 from eeqa.formats.terminal import printable
 
 WIDEST = 120  # longer lines are hard to read
+ROOMY = 100  # below this, a status may go under its type
 NARROW = 72  # below this, roles go under their event rather than beside it
 LONGEST_CELL = 300
 TRIGGER, TYPE, ROLE, ARGUMENT = "bold magenta", "bold", "cyan", "cyan"
@@ -43,8 +44,11 @@ class EventTable:
 
     def _widths(self, events: list[Event]) -> list[int]:
         """For the type, the trigger and the role. The answers get what is left."""
+        kinds = {event.type + _status(event) for event in events}
+        if self.console.width < ROOMY:
+            kinds = {word for kind in kinds for word in kind.split(" (")} | {"(negated)"}
         columns = (
-            ({event.type + _status(event) for event in events}, 0.33),
+            (kinds, 0.35),
             ({event.trigger.text for event in events}, 0.15),
             ({argument.role for event in events for argument in event.arguments}, 0.17),
         )

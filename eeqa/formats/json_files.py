@@ -14,6 +14,7 @@ from eeqa.formats.records import json_problem, parse_json, to_document, to_line
 from eeqa.formats.streams import name_of, read_lines, read_text
 from eeqa.schema import Schema
 
+_MAX_FAULTS = 1000  # each costs a pass over the file up to it
 _SPACE = re.compile(r"\s*")
 _SEPARATOR = re.compile(r"[\s,]*")
 
@@ -68,7 +69,8 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
     """Each value at the top, or in a list at the top, after its line. One that is broken is its error."""
     decode = json.JSONDecoder().raw_decode
     position, counted, line, in_list = 0, 0, 1, False
-    while True:
+    faults = 0
+    while faults < _MAX_FAULTS:
         position = (_SEPARATOR if in_list else _SPACE).match(text, position).end()  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, position), position
         if position == len(text) and not in_list:
@@ -86,8 +88,10 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
             yield getattr(error, "lineno", line), InputError(problem)
             if position < 0:
                 return
+            faults += 1
         else:
             yield line, value
+    yield line, InputError(f"{_MAX_FAULTS:,} records are not valid JSON; nothing after this was read")
 
 
 def _unwrap(value: Any, options: ReadOptions) -> list[tuple[str, Any]]:

@@ -58,6 +58,8 @@ def garbled(text: str) -> str | None:
     """Why this text from open_text cannot be trusted, if it cannot."""
     if not (found := _UNDECODED.search(text)):
         return None
+    if found[0] == "\0":
+        return "a NUL byte is not text; remove it, or give --encoding utf-16 if the file is in that"
     return (
         f"the byte 0x{ord(found[0]) & 0xFF:02x} is not text in this encoding; "
         "save the file as UTF-8, or give --encoding (such as cp1252 or utf-16)"

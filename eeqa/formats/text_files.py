@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -45,7 +46,8 @@ class Html:
     extensions: tuple[str, ...] = (".html", ".htm", ".xhtml")
 
     def read(self, path: Path, options: ReadOptions) -> Iterator[Document]:
-        import trafilatura
+        with warnings.catch_warnings(action="ignore"):  # about proxies for its downloader, which is not used
+            import trafilatura
 
         page = _parse_html(read_text(path, options, MAX_TEXT))
         title = " ".join((page.findtext(".//title") or "").split())
