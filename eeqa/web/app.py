@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -21,7 +20,7 @@ from eeqa.schemas.files import schema_to_toml
 from eeqa.web import pages
 from eeqa.web.admission import Admission
 from eeqa.web.batching import Batcher
-from eeqa.web.requests import ExtractRequest, Extractors
+from eeqa.web.requests import Extractors, ExtractRequest
 
 
 @dataclass
@@ -49,7 +48,7 @@ def create_app(extractor: Extractor, *, queue: int, hosts: Sequence[str]) -> Fas
     app = FastAPIOffline(
         title="eeqa",
         summary="Extract events from text: who did what to whom, where and when.",
-        version=version("eeqa"),
+        version="1",  # of the API, not of the package
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},  # or the page would call on swagger.io
     )
@@ -97,10 +96,11 @@ def create_app(extractor: Extractor, *, queue: int, hosts: Sequence[str]) -> Fas
 
     @app.get("/health")
     async def health() -> Record:
-        """The requests held now, and the texts and batches run so far. It answers while the model is busy."""
+        """Requests under way, those of them queued for the model, and the texts and batches so far."""
         return {
             "status": "ok",
-            "waiting": admission.requests,
+            "requests": admission.requests,
+            "queued": batcher.queued,
             "texts": batcher.texts,
             "batches": batcher.batches,
         }

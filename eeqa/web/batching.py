@@ -28,6 +28,10 @@ class Batcher:
         self._queue: SimpleQueue[Job] = SimpleQueue()
         Thread(target=self._work, name="eeqa-batcher", daemon=True).start()
 
+    @property
+    def queued(self) -> int:
+        return self._queue.qsize()
+
     def submit(self, extractor: Extractor, texts: list[str]) -> Future[list[Document]]:
         """Cancel the future to drop the texts that have not been started."""
         job = Job(extractor, texts)
@@ -43,7 +47,7 @@ class Batcher:
     def _waiting(self) -> list[list[Job]]:
         """Wait for a job. Return all there are by then, grouped by extractor, short ones first."""
         jobs = [self._queue.get()]
-        jobs += (self._queue.get() for _ in range(self._queue.qsize()))
+        jobs += (self._queue.get() for _ in range(self.queued))
         groups: dict[int, list[Job]] = {}
         for job in sorted(jobs, key=lambda job: sum(map(len, job.texts))):
             groups.setdefault(id(job.extractor), []).append(job)

@@ -5,6 +5,7 @@ Marks and cards carry `data-event`, the index of their finding, by which viewer.
 
 import json
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
 from zlib import crc32
@@ -15,12 +16,13 @@ from eeqa.web.findings import Finding
 from eeqa.web.marks import Mark, highlight
 
 QUIET_ROW = 2_000  # characters; sentences with no events share a row until it is this long
+HUE_SEED = 7343  # sets apart the news types that often share a sentence
 SIGNS = {"correct": "✓", "spurious": "✗", "missed": "○"}
 
 
 def hue(type_name: str) -> int:
     """A type has the same colour on every page."""
-    return crc32(type_name.encode(errors="replace")) % 360
+    return crc32(type_name.encode(errors="replace"), HUE_SEED) % 360
 
 
 def document_html(document: Document, found: list[Finding]) -> str:
@@ -52,14 +54,23 @@ def _row_ends(document: Document, found: list[Finding]) -> list[int]:
 
 def _marks(found: list[Finding]) -> Iterator[Mark]:
     for number, (event, _, arguments) in enumerate(found):
+        roles: dict[tuple[int, int, str | None], list[str]] = defaultdict(list)
+        labels: dict[int, list[str]] = defaultdict(list)  # by start, where they would print over each other
         for argument, outcome in arguments:
             span = argument.phrase or argument
-            role = escape(argument.role)
-            label = f'data-label="{role}" title="{role} of {escape(event.type)}"'
-            yield Mark(span.start, span.end, f"{_tag('argument', number, event.type, outcome)} {label}")
+            roles[span.start, span.end, outcome].append(argument.role)
+            labels[span.start].append(argument.role)
+        for (start, end, outcome), names in roles.items():
+            label, title = _listed(labels.pop(start, [])), f"{_listed(names)} of {escape(event.type)}"
+            tag = _tag("argument", number, event.type, outcome)
+            yield Mark(start, end, f'{tag} data-label="{label}" title="{title}"')
     for number, (event, outcome, _) in enumerate(found):  # last, to lie inside an argument of the same span
         tag = _tag("trigger", number, event.type, outcome)
         yield Mark(event.trigger.start, event.trigger.end, f'{tag} title="{escape(event.type)}"')
+
+
+def _listed(names: list[str]) -> str:
+    return escape(", ".join(dict.fromkeys(names)))
 
 
 def _tag(kind: str, number: int, type_name: str, outcome: str | None) -> str:

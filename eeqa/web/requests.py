@@ -68,6 +68,10 @@ class ExtractRequest(BaseModel):
 def _first_problem(error: ValidationError) -> str:
     problem = error.errors(include_input=False, include_url=False)[0]
     place = ".".join(map(str, problem["loc"]))[:80] or "The request"
+    if "recursion limit" in problem["msg"]:
+        return "The request nests too deeply."
+    if problem["loc"][:1] == ("schema",):
+        return "schema: Give a name from /schemas, a schema file's text, or the same as an object."
     if problem["type"] == "extra_forbidden":
         known = (field.alias or name for name, field in ExtractRequest.model_fields.items())
         return str(UnknownNameError.among("field", place, known))
@@ -106,7 +110,7 @@ class Extractors:
     def _build(self, source: str | None, types: frozenset[str] | None, min_score: float | None) -> Extractor:
         schema = self.default.schema
         if source is not None:
-            is_name = bool(source) and "=" not in source and "\n" not in source
+            is_name = re.fullmatch(r"[^=\[\n]+", source)
             schema = self.named_schema(source) if is_name else parse_schema(source, allow_paths=False)
         if types is None and schema is self.default.schema:
             types = self.default.types
