@@ -1,7 +1,7 @@
 """From a network's logits to probabilities, and the probability at which a candidate is kept."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,10 @@ class Scale:
 class Calibration:
     trigger: Scale = Scale()
     argument: Scale = Scale()
+
+    def keeping_all_answers(self) -> "Calibration":
+        """Algorithm 1 alone, without the dynamic threshold."""
+        return replace(self, argument=replace(self.argument, threshold=0.0))
 
 
 def logit(probability: float) -> float:

@@ -13,6 +13,7 @@ from eeqa.schema import Schema
 from eeqa.schemas.drafting import draft_schema
 from eeqa.schemas.files import apply_questions, load_schema
 from eeqa.training.recipe import Recipe, Source
+from eeqa.training.roles import labels_of_roles, schema_of_roles
 
 DEV_SHARE = 10  # with no dev set, one document in this many becomes one
 # Fewer dev events than this choose a checkpoint or a threshold by luck, and are better learnt from.
@@ -45,7 +46,7 @@ def load_data(recipe: Recipe, base_schema: Schema | None) -> Data:
         raise InputError(
             "There is nothing to train on. Give labelled files, or a recipe with [[train]] tables."
         )
-    train_documents = [_read(source) for source in recipe.train]
+    train_documents = [_read(source, recipe) for source in recipe.train]
     own = [
         d
         for s, documents in zip(recipe.train, train_documents, strict=True)
@@ -63,7 +64,7 @@ def load_data(recipe: Recipe, base_schema: Schema | None) -> Data:
         return Corpus(source, load_schema(source.schema) if source.schema else schema, documents, wordings)
 
     train = list(map(corpus, recipe.train, train_documents))
-    dev = [corpus(source, _read(source)) for source in recipe.dev]
+    dev = [corpus(source, _read(source, recipe)) for source in recipe.dev]
     kept_out = []
     for each in train:
         if step := each.source.keep_out:
@@ -76,8 +77,9 @@ def load_data(recipe: Recipe, base_schema: Schema | None) -> Data:
     return Data(schema, train, familiar, [each for each in dev if each not in familiar], kept_out, notes)
 
 
-def _read(source: Source) -> list[Document]:
-    return read_labelled(Path(source.path))[:: source.every]
+def _read(source: Source, recipe: Recipe) -> list[Document]:
+    documents = read_labelled(Path(source.path))[:: source.every]
+    return labels_of_roles(documents, recipe.roles) if recipe.roles else documents
 
 
 def _settle_schema(
@@ -98,7 +100,9 @@ def _settle_schema(
             notes.append(
                 f"No schema was given, so one of {len(schema.types)} types was drafted from the labels."
             )
-    return apply_questions(schema, recipe.questions) if recipe.questions else schema, notes
+    if recipe.questions:
+        schema = apply_questions(schema, recipe.questions)
+    return schema_of_roles(schema, recipe.roles) if recipe.roles else schema, notes
 
 
 def _hold_out(train: list[Corpus], schema: Schema, seed: int, notes: list[str]) -> list[Corpus]:

@@ -1,11 +1,12 @@
 """A learner is what the training loop needs to know about a layout."""
 
 import random
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Protocol
 
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from eeqa.encoders.packed import PackedEncoder
@@ -90,7 +91,16 @@ class PackedLearner:
 
             export(self.module, folder)
         else:
-            save_file(self.module.state_dict(), folder / WEIGHTS)
+            (folder / WEIGHTS).write_bytes(save(self.module.state_dict()))
 
 
-LEARNERS = {"packed": PackedLearner}
+def _single_learner(recipe: Recipe, base: Model | None, wording: Wording, manifest: Manifest) -> Learner:
+    from eeqa.training.single import SingleLearner  # transformers takes seconds to import
+
+    return SingleLearner(recipe, base, wording, manifest)
+
+
+LEARNERS: dict[str, Callable[[Recipe, Model | None, Wording, Manifest], Learner]] = {
+    "packed": PackedLearner,
+    "single": _single_learner,
+}

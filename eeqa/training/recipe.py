@@ -34,6 +34,7 @@ class Recipe:
     dev: list[Source] = field(default_factory=list)
     schema: str = ""
     questions: str = ""
+    roles: list[str] = field(default_factory=list)  # learn only these; default: all of the schema's
     base: str = "builtin"
     layout: str = "packed"
     strategies: list[str] = field(default_factory=lambda: ["guideline"])
@@ -56,6 +57,17 @@ class Recipe:
     save_minutes: float = 2.0
     export: bool = True  # int8 weights and ONNX graphs; otherwise float weights for torch alone
     fit_inferencers: bool = True
+    trigger_question: str = "verb"
+    in_trigger: bool = True  # end each argument question with "in <trigger>"
+    dynamic_threshold: bool = True  # otherwise every answer that beats [CLS] is kept
+    ensemble: bool = False  # an argument encoder for each strategy, and not one for all
+
+    def check_layout(self) -> None:
+        for name, layout in _LAYOUT_OF.items():
+            if self.layout != layout and getattr(self, name) != getattr(Recipe, name):
+                raise InputError(
+                    f"The setting {name} is for the {layout} layout, not {self.layout}. Remove it."
+                )
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -85,6 +97,10 @@ def read_recipe(path: Path) -> Recipe:
     )
 
 
+_LAYOUT_OF = {
+    **dict.fromkeys(("shared_layers", "trigger_layers", "types_per_batch"), "packed"),
+    **dict.fromkeys(("trigger_question", "in_trigger", "dynamic_threshold", "ensemble"), "single"),
+}
 _MAY_BE_ZERO = {
     "seed",
     "shared_layers",

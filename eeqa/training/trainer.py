@@ -34,6 +34,7 @@ def train(recipe: Recipe, output: Path, *, overwrite: bool = False, say: Say = p
     started = time.monotonic()
     if recipe.layout not in LEARNERS:
         raise UnknownNameError.among("layout", recipe.layout, LEARNERS)
+    recipe.check_layout()
     workspace, device = Workspace(output, overwrite=overwrite), pick_device(recipe.device)
     wording = Wording(
         [registry.find("question_strategies", name)() for name in recipe.strategies], recipe.reword
@@ -73,7 +74,7 @@ def train(recipe: Recipe, output: Path, *, overwrite: bool = False, say: Say = p
     exported = manifest.encoders[0] != "torch"
     trained = extractor(learner.encoder())
     final = extractor(registry.find("encoders", manifest.encoders[0])(model, "cpu")) if exported else trained
-    scores = _tune(final, trained if exported else None, data, say)
+    scores = _tune(final, trained if exported else None, data, recipe, say)
     if recipe.fit_inferencers and data.dev and len(examples) >= WHOLE_DOCUMENT * len(data.train[0].documents):
         _fit_inferencers(final, data, say)
 
@@ -116,7 +117,7 @@ def _prepare(recipe: Recipe, data: Data, say: Say) -> tuple[Manifest, list[Examp
 
 
 def _tune(
-    final: Extractor, unquantised: Extractor | None, data: Data, say: Say
+    final: Extractor, unquantised: Extractor | None, data: Data, recipe: Recipe, say: Say
 ) -> dict[str, dict[str, Counts]]:
     scores = {}
     for name, dev, setting in (
@@ -124,7 +125,10 @@ def _tune(
         ("unseen types", data.unseen, "unseen_calibration"),
     ):
         if dev:
-            setattr(final.manifest, setting, calibrate(final, dev)[0])
+            found = calibrate(final, dev)[0]
+            setattr(
+                final.manifest, setting, found if recipe.dynamic_threshold else found.keeping_all_answers()
+            )
             scores[name] = evaluate(final, dev)
             if unquantised:
                 scores[f"{name}, before int8"] = evaluate(unquantised, dev)
