@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import eeqa
 from eeqa import registry
 from eeqa.errors import EeqaError, SchemaError, UnknownNameError
+from eeqa.models.folder import Manifest, Model
 from eeqa.schema import EventType, Role, Schema
 from eeqa.schemas.files import apply_questions, load_schema, parse_schema, schema_to_toml
 
@@ -279,6 +280,13 @@ def test_check_command(cli, write):
 def test_show_prints_the_questions_as_asked(cli, write, options, asked):
     shown = cli("schema", "show", write(PRODUCTS.replace("recalling", "recalling\\u001b")), *options)
     assert f"    Company  {asked}\n" in shown.stdout
+
+
+def test_show_adds_the_trigger_for_a_model_that_asks_with_it(cli, tmp_path):
+    network = {"in_trigger": True, "ensemble": True}
+    Model(tmp_path, Manifest(parse(PRODUCTS), "single", network, strategies=["role", "wh"])).save_manifest()
+    shown = cli("schema", "show", "--model", tmp_path).stdout
+    assert "Company  company in <trigger>\n    Company  Who is the company in <trigger>?\n" in shown
 
 
 def test_show_writes_a_narrowed_file(cli):

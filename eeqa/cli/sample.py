@@ -40,8 +40,10 @@ def command(
     **model_options: Any,
 ) -> None:
     """Pick the sentences most worth labelling, and a random test sample."""
-    from eeqa.formats import ReadOptions, read_documents, read_labelled, write_documents
+    from eeqa.formats import ReadOptions, read_labelled, write_documents
     from eeqa.formats.terminal import printable
+    from eeqa.jobs.progress import Progress
+    from eeqa.jobs.source import Source
     from eeqa.loading import load
     from eeqa.schemas.sampling import sample
 
@@ -50,47 +52,45 @@ def command(
 
     test = _test_path(output, test, test_size)
     _check_outputs([output] if test is None else [output, test], format)
-    items = read_documents(inputs, ReadOptions(encoding, text_fields))
-    bad_records = 0
+    source, progress = Source(inputs, ReadOptions(encoding, text_fields), say), Progress()
 
     def documents() -> Iterator[Document]:
-        nonlocal bad_records
-        for item in items:
-            if isinstance(item, Document):
-                yield item
-            else:
-                bad_records += 1
-                say(str(item))
+        for document in source:
+            yield progress.begin(document)
+            progress.finish("")
 
     extractor = load(**model_options)
-    found = sample(
-        extractor,
-        documents(),
-        per_type=per_type,
-        test_size=0 if test is None else test_size or 100,
-        seed=seed,
-        exclude=(each for path in exclude for each in read_labelled(path)),
-    )
+    with progress.shown(source.read_again):
+        found = sample(
+            extractor,
+            documents(),
+            per_type=per_type,
+            test_size=0 if test is None else test_size or 100,
+            seed=seed,
+            exclude=(each for path in exclude for each in read_labelled(path)),
+        )
     if not found.to_label and not found.test:
         raise InputError("No sentence is worth labelling. Give more text, or more example triggers.")
     for path, chosen, purpose in ((output, found.to_label, "to correct"), (test, found.test, "to test on")):
         if path is not None:
             for note in write_documents(chosen, path, format, extractor.schema):
                 say(note)
-            say(f"Wrote {len(chosen)} sentences {purpose}{'' if str(path) == '-' else f': {path}'}")
+            say(
+                f"Wrote {'standard output' if str(path) == '-' else path}. Sentences {purpose}: {len(chosen)}."
+            )
     if test is None and test_size is None:
         say("For a random test sample too, give -o or --test.")
     if short := [f"{name} ({count})" for name, count in found.counts.items() if count < per_type]:
         names = ", ".join(short[:10]) + (f" and {len(short) - 10} more" if short[10:] else "")
         say(f"Fewer than {per_type} sentences for {names}. Give more text, or more example triggers.")
-    if bad_records:
-        raise InputError(f"{bad_records} record(s) could not be read, and were left out.")
+    if source.bad_records:
+        raise InputError(f"{source.bad_records} record(s) could not be read, and were left out.")
 
 
 def _test_path(output: Path, test: Path | None, size: int | None) -> Path | None:
     if size == 0 or test is not None:
         return None if size == 0 else test
-    if str(output) != "-" and output.name:
+    if str(output) != "-" and output.name and not output.is_char_device():
         stem, dot, extensions = output.name.partition(".")
         return output.with_name(f"{stem}-test{dot}{extensions}")
     if size is not None:

@@ -1,6 +1,7 @@
 """eeqa schema list, show, check and draft"""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import click
@@ -55,10 +56,12 @@ def show(
 ) -> None:
     """Print a schema's types, and its questions exactly as they are asked."""
     from eeqa import registry
-    from eeqa.models.folder import Model
+    from eeqa.models.opening import open_model
+    from eeqa.questions.single import with_trigger
     from eeqa.schemas.files import apply_questions, load_schema, schema_to_toml
 
-    chosen = Model.open(model).manifest.schema if schema is None else load_schema(schema)
+    manifest = open_model(model).manifest
+    chosen = manifest.schema if schema is None else load_schema(schema)
     if questions is not None:
         chosen = apply_questions(chosen, questions)
     for name in sorted(set(types or ()) - chosen.types.keys()):
@@ -67,16 +70,21 @@ def show(
     if as_toml:
         click.echo(schema_to_toml(chosen), nl=False)
         return
-    strategy = strategy or Model.open(model).manifest.strategies[0]
-    ask = registry.find("question_strategies", strategy)()
-    _say(f"{chosen.name}: {_count(len(chosen.types), 'event type')}, {strategy} questions")
+    own = manifest.strategies if manifest.network.get("ensemble") else manifest.strategies[:1]
+    strategies = {
+        name: registry.find("question_strategies", name)() for name in ([strategy] if strategy else own)
+    }
+    _say(f"{chosen.name}: {_count(len(chosen.types), 'event type')}, {' and '.join(strategies)} questions")
     for name, event_type in chosen.types.items():
         _say(f"\n{name}  {event_type.description}".rstrip())
         _say(f"  triggers: {', '.join(event_type.triggers) or '(none)'}")
         _say(f"  spans: {event_type.spans}")
         width = max((len(role.name) for role in event_type.roles), default=0)
-        for role in event_type.roles:
-            _say(f"    {role.name:<{width}}  {ask(event_type, role)}")
+        for role, ask in product(event_type.roles, strategies.values()):
+            question = ask(event_type, role)
+            if manifest.network.get("in_trigger"):
+                question = with_trigger(question, "<trigger>")
+            _say(f"    {role.name:<{width}}  {question}")
 
 
 @command.command()
