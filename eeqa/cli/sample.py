@@ -75,9 +75,8 @@ def command(
         if path is not None:
             for note in write_documents(chosen, path, format, extractor.schema):
                 say(note)
-            say(
-                f"Wrote {'standard output' if str(path) == '-' else path}. Sentences {purpose}: {len(chosen)}."
-            )
+            place = "standard output" if str(path) == "-" else path
+            say(f"Wrote {place}. Sentences {purpose}: {len(chosen)}.")
     if test is None and test_size is None:
         say("For a random test sample too, give -o or --test.")
     if short := [f"{name} ({count})" for name, count in found.counts.items() if count < per_type]:
