@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import os
+import subprocess
+import sys
 
 import openpyxl
 import pandas
@@ -195,3 +197,13 @@ def test_output_can_be_piped_back_in(cli):
     first = cli("run", input="Police arrested a man in Paris.").stdout
     assert json.loads(first)["events"]
     assert cli("run", input=first).stdout == first
+
+
+@pytest.mark.parametrize("format", ["table", "csv"])
+def test_a_closed_pipe_ends_quietly(format):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "eeqa", "run", "--format", format]
+    done = subprocess.run(command, input=b"A man died.", stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")

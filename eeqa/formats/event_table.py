@@ -22,9 +22,14 @@ TRIGGER, TYPE, ROLE, ARGUMENT = "bold magenta", "bold", "cyan", "cyan"
 STATUS: dict[str | None, str] = {"negated": "bold red", "other": "yellow"}
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with a failure; the caller decides
+
+
 class EventTable:
     def __init__(self, file: IO[str] | None) -> None:
-        self.console = Console(file=file, markup=False, highlight=False, emoji=False)
+        self.console = _Console(file=file, markup=False, highlight=False, emoji=False)
         self.console.width = min(self.console.width, WIDEST)
 
     def show(self, document: Document, number: int) -> None:
