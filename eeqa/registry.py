@@ -29,7 +29,7 @@ KINDS = {
     "formats": "format",
 }
 HOOKS = {f"eeqa_{kind}": kind for kind in KINDS}
-BUILT_IN = ("schemas", "questions", "encoders", "decoding", "inference", "formats")
+BUILT_IN = ("schemas", "questions", "encoders", "decoding", "inference", "formats", "formats.labels")
 
 
 @dataclass

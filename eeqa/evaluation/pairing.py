@@ -56,10 +56,11 @@ def _why_missing(gold: Sequence[Document], n: int, others: list[Document]) -> st
     text = gold[n].text
     for other in others:
         if other.id is not None and str(other.id) == str(gold[n].id):
-            at = len(commonprefix([text, other.text]))
+            at = len(commonprefix([text, other.text]))  # noqa: RUF071 (these are no paths)
             return (
-                f"The two texts of {_name(gold, n)} differ at character {at}: {text[at : at + 20]!r} in gold, "
-                f"{other.text[at : at + 20]!r} in the predictions. Predict from the gold file's own text."
+                f"The two texts of {_name(gold, n)} differ at character {at}: "
+                f"{text[at : at + 20]!r} in gold, {other.text[at : at + 20]!r} in the predictions. "
+                "Predict from the gold file's own text."
             )
     return f"The first is {_name(gold, n)}. Give gold first, and predictions for all of its documents second."
 

@@ -1,0 +1,96 @@
+"""eeqa convert"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from eeqa.document import Document
+from eeqa.errors import InputError
+
+if TYPE_CHECKING:
+    from eeqa.formats import ReadOptions
+
+
+@click.command("convert")
+@click.argument("inputs", metavar="IN...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("-o", "--output", default="-", type=click.Path(path_type=Path), help="A file or a new folder.")
+@click.option("--format", help="What to write: brat, textee, dygie, csv... Default: by the extension.")
+@click.option("--from", "source_format", metavar="F", help="What to read. Default: recognised.")
+@click.option(
+    "--split",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="LIST",
+    help="Read only the documents that this file names, from an ACE or brat folder.",
+)
+@click.option("--schema", help="Put all of its types and roles in annotation.conf, or in a table's columns.")
+@click.option(
+    "--type-levels", type=click.IntRange(1), metavar="N", help="Cut types such as A.B.C to N parts."
+)
+@click.option(
+    "--link-spans", is_flag=True, help="Make a document's entities the arguments of its only event."
+)
+@click.option("--text-field", "text_fields", multiple=True, metavar="NAME", help="Where a record's text is.")
+@click.option("--encoding", default="utf-8-sig", help="The input's encoding. Default: UTF-8.")
+def command(
+    *,
+    inputs: tuple[Path, ...],
+    output: Path,
+    format: str | None,
+    source_format: str | None,
+    split: Path | None,
+    schema: str | None,
+    type_levels: int | None,
+    link_spans: bool,
+    text_fields: tuple[str, ...],
+    encoding: str,
+) -> None:
+    """Rewrite documents and their labels in another format, and say what it cannot hold."""
+    from eeqa.formats import BadRecord, ReadOptions, check_output, read_documents, write_documents
+    from eeqa.formats.labels import extras
+    from eeqa.formats.labels.splits import listed_files
+    from eeqa.formats.terminal import printable
+    from eeqa.schemas.files import load_schema
+
+    options = ReadOptions(encoding, text_fields, source_format)
+    if split and not (len(inputs) == 1 and inputs[0].is_dir()):
+        raise InputError("--split picks documents from one folder. Give the corpus's folder as the input.")
+    check_output(output, [*inputs, *_read_along(inputs, options), *filter(None, [split, schema])])
+    items = read_documents(listed_files(split, inputs[0], options) if split else inputs, options)
+    written = events = bad = 0
+
+    def documents() -> Iterator[Document]:
+        nonlocal written, events, bad
+        for item in items:
+            if isinstance(item, BadRecord):
+                click.echo(printable(str(item)), err=True)
+                bad += 1
+                continue
+            if link_spans:
+                extras.link_spans(item)
+            for event in item.events:
+                event.type = ".".join(event.type.split(".")[:type_levels])
+            written, events = written + 1, events + len(item.events)
+            yield item
+        if bad and not written:
+            raise InputError("No document could be read, so nothing was written.")
+
+    for note in write_documents(documents(), output, format, load_schema(schema) if schema else None):
+        click.echo(printable(note), err=True)
+    click.echo(f"Wrote {written:,} document(s) with {events:,} event(s).", err=True)
+    if bad:
+        raise InputError(f"{bad:,} bad record(s) were left out.")
+
+
+def _read_along(inputs: tuple[Path, ...], options: "ReadOptions") -> Iterator[Path]:
+    """The files that are read without being named, such as the text of a brat file."""
+    from eeqa.formats.choosing import able_to, has_extension
+    from eeqa.formats.labels.splits import LIST_EXTENSION, listed_files
+
+    readers = [each for each in able_to("read").values() if hasattr(each, "companions")]
+    for given in inputs:
+        is_list = given.suffix == LIST_EXTENSION and given.is_file()
+        for path in listed_files(given, given.parent, options) if is_list else [given]:
+            yield path
+            yield from (each for r in readers if has_extension(path, r) for each in r.companions(path))
