@@ -43,7 +43,8 @@ def type_prompt(event_type: EventType, vocabulary: Vocabulary) -> Prompt:
 
 def question_prompt(question: str, vocabulary: Vocabulary) -> Prompt:
     ids = vocabulary.encode(split_words(question)[:MOST_WORDS]).ids
-    return Prompt(ids, np.full((1, len(ids)), 1 / len(ids), np.float32))
+    # Only the first vector is used. The second keeps the graph's tensors of examples from being empty.
+    return Prompt(ids, np.full((2, len(ids)), 1 / len(ids), np.float32))
 
 
 def trigger_marks(pieces: Pieces, first: int, last: int) -> NDArray[np.int64]:

@@ -40,18 +40,22 @@ class BatchBuilder:
         return batch | self._arguments(examples, pieces, batch, rng)
 
     def _choose_types(self, examples: list[Example], rng: random.Random) -> dict[TypeKey, Corpus]:
-        """The types that occur, and a sample of those that the texts were labelled for."""
-        labelled = [example for example in examples if example.types]
-        chosen = {(x.corpus.source.schema, event.type): x.corpus for x in labelled for event in x.events}
+        """The types that occur, and a sample of the others that the texts were labelled for."""
         limit = self.recipe.types_per_batch
-        others = {
-            (x.corpus.source.schema, name): x.corpus
-            for x in labelled
-            for name in rng.sample(x.types, min(len(x.types), limit if len(x.types) <= limit else 6))
-        }
-        absent = [key for key in others if key not in chosen]
-        room = min(max(limit - len(chosen), limit // 3), len(absent))
-        return chosen | {key: others[key] for key in rng.sample(absent, room)}
+        gold: dict[TypeKey, Corpus] = {}
+        taught: dict[TypeKey, Corpus] = {}  # a teacher names too many to take them all
+        absent: dict[TypeKey, Corpus] = {}
+        for example in (example for example in examples if example.types):
+            corpus, names = example.corpus, example.types
+            occurring = taught if corpus.source.soft else gold
+            occurring.update({(corpus.source.schema, event.type): corpus for event in example.events})
+            offered = names if len(names) <= limit else rng.sample(names, 2)
+            absent.update({(corpus.source.schema, name): corpus for name in offered})
+        for others, share in ((taught, 0.7), (absent, 1.0)):
+            fresh = [key for key in others if key not in gold]
+            room = max(int(share * limit) - len(gold), limit // 3)
+            gold.update({key: others[key] for key in rng.sample(fresh, min(room, len(fresh)))})
+        return gold
 
     def _triggers(self, examples: list[Example], words: int, rng: random.Random) -> Batch:
         types = self._choose_types(examples, rng)
@@ -74,7 +78,8 @@ class BatchBuilder:
             owned[row, core.start : core.stop] = 1
             for event in sorted(example.events, key=lambda event: event.probability):
                 first, last = event.words
-                targets[row, first : last + 1, columns[source.schema, event.type]] = event.probability
+                if (column := columns.get((source.schema, event.type))) is not None:
+                    targets[row, first : last + 1, column] = event.probability
                 if event.probability > 0.3:
                     joins[row, first : min(last + 2, len(example.window.words))] = 0
                     joins[row, first + 1 : last + 1] = 1

@@ -79,21 +79,22 @@ def build_examples(corpus: Corpus, context: int, max_span: int, coverage: Covera
                 if example.window.span(*place[1:]) != event.trigger:
                     coverage.problems["triggers", "are moved to word edges"].append(repr(event.trigger.text))
                 if (key := (event.type, *place)) not in merged:
-                    merged[key] = _gold_event(event, place[1:], corpus)
+                    merged[key] = GoldEvent(
+                        event.type, place[1:], _probability(event, corpus), event.status, {}
+                    )
                     example.events.append(merged[key])
+                for role in _labelled_roles(event, corpus):
+                    merged[key].answers.setdefault(role, [])
                 for argument in event.arguments:
                     _add_answer(merged[key], argument, example, max_span, coverage)
         examples += own
     return examples
 
 
-def _gold_event(event: Event, words: Words, corpus: Corpus) -> GoldEvent:
-    roles = event.extra.get("labelled_roles")
-    if roles is None:
-        roles = [role.name for role in corpus.schema.types[event.type].roles]
-    return GoldEvent(
-        event.type, words, _probability(event, corpus), event.status, {role: [] for role in roles}
-    )
+def _labelled_roles(event: Event, corpus: Corpus) -> list[str]:
+    if "labelled_roles" in event.extra:
+        return event.extra["labelled_roles"]
+    return [role.name for role in corpus.schema.types[event.type].roles]
 
 
 def _probability(label: Event | Argument, corpus: Corpus) -> float:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import onnx
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 from torch.export import Dim
 from torch.onnx.ops import symbolic
@@ -86,7 +86,7 @@ def export(network: Network, folder: Path) -> None:
     for name, module in list(network.named_modules()):
         if type(module) in swaps:
             network.set_submodule(name, swaps[type(module)](module))
-    save_file(network.state_dict(), folder / WEIGHTS)
+    (folder / WEIGHTS).write_bytes(save(network.state_dict()))  # save_file would hide it from other users
     places = _tensor_places(folder / WEIGHTS)
     for stage, inputs in _sample_inputs(network.shape.width).items():
         graph = _trace(Stage(network, stage), inputs)

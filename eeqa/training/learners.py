@@ -22,6 +22,7 @@ from eeqa.training.losses import packed_loss
 from eeqa.training.recipe import Recipe
 from eeqa.training.wording import Wording
 
+FRESH_HEAD_RATE = 4e-4
 SLACK = 5.0  # in logits; an edge less likely than this begins no answer worth having
 
 
@@ -68,15 +69,19 @@ class PackedLearner:
         self.module, self.manifest = network, manifest
         self.batch = BatchBuilder(self.vocabulary, wording, recipe)
         self.learning_rate = 1.5e-4 if shape.width <= 384 else 5e-5 if shape.width <= 768 else 2e-5
-        self._head_rate = 1.0 if base else 4.0  # fresh heads have further to go
+        # Fresh heads have further to go.
+        self._head_rate = (
+            1.0 if base else max(FRESH_HEAD_RATE / (recipe.learning_rate or self.learning_rate), 3)
+        )
+        self._layer_decay = recipe.layer_decay
 
     def parameter_groups(self) -> list[tuple[list[nn.Parameter], float]]:
         network = self.module
-        body = [
-            p for part in (network.embeddings, network.layers) for p in part.parameters() if p.requires_grad
-        ]
         heads = [*network.trigger_head.parameters(), *network.argument_head.parameters()]
-        return [(body, 1.0), (heads, self._head_rate)]
+        return [(heads, self._head_rate)] + [
+            ([p for p in part.parameters() if p.requires_grad], self._layer_decay**depth)
+            for depth, part in enumerate(reversed([network.embeddings, *network.layers]))
+        ]
 
     def loss(self, batch: dict[str, Tensor]) -> Tensor:
         return packed_loss(self.module, batch, self.manifest.max_span)

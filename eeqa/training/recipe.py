@@ -48,6 +48,7 @@ class Recipe:
     trigger_layers: int | None = None
     max_span: int | None = None
     context: int | None = None
+    layer_decay: float = 1.0  # each layer learns at this share of the rate of the one above
     dropout: float = 0.1
     train_embeddings: bool = False
     reword: bool = False  # vary each schema's text, so that the model learns to read any

@@ -142,7 +142,12 @@ def _fit_inferencers(extractor: Extractor, data: Data, say: Say) -> None:
 
     manifest = extractor.manifest
     dev = [document for corpus in data.dev for document in corpus.documents]
-    manifest.inferencer_states, manifest.inferencer, scores = fit_inferencers(extractor, data.kept_out, dev)
+    # Where some sources keep documents out, those are the ones that hold whole documents.
+    own = [corpus for corpus in data.train if corpus.schema is data.schema]
+    whole = [corpus for corpus in own if corpus.source.keep_out] or own
+    trained_on = [document for corpus in whole for document in corpus.documents]
+    found = fit_inferencers(extractor, data.kept_out, dev, trained_on)
+    manifest.inferencer_states, manifest.inferencer, scores = found
     for name, row in scores.items():
         say(f"Inferencer {name}: {', '.join(f'{measure} {100 * f1:.1f}' for measure, f1 in row.items())}")
     say(f"The default inferencer is {manifest.inferencer}.")
