@@ -61,7 +61,7 @@ def _choices(document: Document) -> Iterator[list[tuple[list[str], bool]]]:
         ends = {end for _, end in chains.get(span, ())}
         start = document.text.rfind(" ", *span) + 1 or span[0]
         if choice := [
-            (features, any(mention.end in ends for mention in referent.mentions))
+            (features, any(each.referent is referent and each.end in ends for each in resolver.mentions))
             for referent, features in resolver.options((start, span[1]))
         ]:
             yield choice
@@ -85,16 +85,31 @@ def score(file: Path, show: bool) -> None:
             chain = [text[slice(*span)] for span in chains.get((start, end), ())]
             is_name = _is_name(own, common)
             nameable = any(
-                _is_name(each, common) and (not is_name or len(_plain(each)) > len(_plain(own))) for each in chain
+                _is_name(each, common) and (not is_name or len(_plain(each)) > len(_plain(own)))
+                for each in chain
             )
             right = name is not None and _plain(name) in map(_plain, chain)
-            group = "short names" if is_name else "pronouns" if own.lower() in STOP | {*PRONOUNS} else "common nouns"
-            counts[group].update(named=name is not None, right=right, nameable=nameable, found=right and nameable)
+            group = (
+                "short names"
+                if is_name
+                else "pronouns"
+                if own.lower() in STOP | {*PRONOUNS}
+                else "common nouns"
+            )
+            counts[group].update(
+                named=name is not None, right=right, nameable=nameable, found=right and nameable
+            )
             if show and not right and (name or nameable):
-                click.echo(f"{group}: {text[max(start - 90, 0) : start]}[{own}]{text[end : end + 40]} => {name} / {set(chain)}")
+                click.echo(
+                    f"{group}: {text[max(start - 90, 0) : start]}[{own}]{text[end : end + 40]} => {name} / {set(chain)}"
+                )
     counts["pronouns and nouns"] = counts["pronouns"] + counts["common nouns"]
     counts["all"] = counts["pronouns and nouns"] + counts["short names"]
-    click.echo("| Arguments | Named | Precision | With a fuller name in the chain | Named rightly |\n" + "|---" * 5 + "|")
+    click.echo(
+        "| Arguments | Named | Precision | With a fuller name in the chain | Named rightly |\n"
+        + "|---" * 5
+        + "|"
+    )
     for group, each in counts.items():
         precision, recall = each["right"] / max(each["named"], 1), each["found"] / max(each["nameable"], 1)
         click.echo(f"| {group} | {each['named']} | {precision:.1%} | {each['nameable']} | {recall:.1%} |")

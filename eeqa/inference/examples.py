@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from eeqa.document import Document, Event
 from eeqa.draft import Answer, Candidate, Draft
 from eeqa.evaluation.scores import Counts, items
-from eeqa.inference.tables import Settings
+from eeqa.inference.tables import Claim, Settings, Table
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,27 @@ def _copy(candidate: Candidate) -> Candidate:
     return Candidate(copy(candidate.event), candidate.kept, answers)
 
 
-def f1(drafts: Iterable[Draft], measure: str) -> float:
-    total = Counts()
-    for draft in drafts:
-        right, guessed = items(gold_events(draft), measure), items(draft.events(), measure)
-        total += Counts(len(right & guessed), len(guessed), len(right))
-    return total.f1
+class Marker:
+    """Scores decisions about one draft's claims without applying them: by TC for triggers, AC+ for roles."""
+
+    def __init__(self, draft: Draft, table: Table, measure: str) -> None:
+        self.measure, self.gold = measure, items(gold_events(draft), measure)
+        self.settled = self.count(
+            each for each in table.claims if each.choice.kept and each.place in table.settled
+        )
+
+    def is_right(self, claim: Claim) -> bool:
+        event = claim.candidate.event
+        alone = Event(event.type, event.trigger, [claim.answer.argument] if claim.answer else [])
+        return items([alone], self.measure) <= self.gold
+
+    def count(self, kept: Iterable[Claim]) -> Counts:
+        marks = [self.is_right(claim) for claim in kept]
+        return Counts(sum(marks), len(marks))
+
+    def total(self, kept: Iterable[Claim]) -> Counts:
+        """The draft's counts if, of its doubtful claims, these are kept."""
+        return self.settled + self.count(kept) + Counts(gold=len(self.gold))
 
 
 def tune(

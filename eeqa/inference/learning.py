@@ -4,22 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import cache, partial
+from operator import itemgetter
 
 from eeqa.document import Document, Record
 from eeqa.draft import Answer, Candidate, Draft
-from eeqa.evaluation.scores import items
+from eeqa.evaluation.scores import Counts
 from eeqa.inference import maxent
 from eeqa.inference.classifier import Classifier
 from eeqa.inference.contexts import Context, RoleContext, TriggerContext
-from eeqa.inference.examples import Examples, f1, gold_events, revised, tune
+from eeqa.inference.examples import Examples, Marker, revised, tune
 from eeqa.inference.linking import Linker
 from eeqa.inference.proposals import propose_arguments, propose_triggers, trigger_lexicon
-from eeqa.inference.tables import Claim, Settings
+from eeqa.inference.tables import Settings
+from eeqa.models.calibration import logit
 from eeqa.schema import Schema
 from eeqa.text.sentences import split_sentences
 
 START = Settings(confident=0.9, cut=0.4)
-GRID = {"confident": (0.5, 0.7, 0.97), "margin": (0.02,), "cut": (0.3, 0.35, 0.45, 0.5)}
+GRID = {"cut": (0.05, 0.1, 0.2, 0.3, 0.35, 0.45, 0.5), "confident": (0.5, 0.7, 0.97), "margin": (0.02,)}
 PAPER_FREEDOM, FREEDOM = 0.3, 0.3
 
 
@@ -88,27 +90,35 @@ def _paper_layer(kind: type[Context], drafts: Iterable[Draft]) -> dict[str, maxe
 
 def _fit(blank: Classifier, drafts: list[Draft], held_out: int, measure: str) -> Classifier:
     """Weights come from the held-out drafts, which are the first. All of them choose the settings."""
-    right = [items(gold_events(draft), measure) for draft in drafts[:held_out]]
 
     @cache
-    def weights(settings: Settings) -> maxent.Weights:
-        rows, labels = [], []
-        for draft, gold in zip(drafts, right, strict=False):
+    def trial(settings: Settings) -> tuple[maxent.Weights, Counts, list[tuple[float, bool]]]:
+        """The weights, the counts of what is confident, and how each doubtful place's best claim fares."""
+        places: list[list[tuple[maxent.Features, bool]]] = []
+        settled, training = Counts(), 0
+        for number, draft in enumerate(drafts):
             context = blank.context(draft, settings)
-            for claim in (claim for rivals in context.table.doubtful() for claim in rivals):
-                rows.append(blank.features(context, claim))
-                labels.append(_is_right(claim, gold, measure))
-        return maxent.train(rows, labels, FREEDOM)
+            marker = Marker(draft, context.table, measure)
+            settled += marker.total([])
+            for rivals in context.table.doubtful():
+                places.append([(blank.features(context, each), marker.is_right(each)) for each in rivals])
+            training = len(places) if number < held_out else training
+        rows = [row for place in places[:training] for row in place]
+        weights = maxent.train([features for features, _ in rows], [right for _, right in rows], FREEDOM)
+        best = [
+            max(((maxent.dot(weights, f), right) for f, right in place), key=itemgetter(0))
+            for place in places
+        ]
+        return weights, settled, best
 
-    def fitted(settings: Settings) -> Classifier:
-        return replace(blank, settings=settings, weights=weights(replace(settings, cut=0)))
+    def merit(settings: Settings) -> float:
+        _, settled, best = trial(replace(settings, cut=0))
+        least = logit(settings.cut)
+        marks = [right for odds, right in best if odds >= least]
+        return (settled + Counts(sum(marks), len(marks))).f1
 
-    return fitted(tune(START, GRID, lambda settings: f1(_applied(fitted(settings), drafts), measure)))
-
-
-def _is_right(claim: Claim, gold: set[tuple], measure: str) -> bool:
-    event = replace(claim.candidate.event, arguments=[claim.answer.argument] if claim.answer else [])
-    return items([event], measure) <= gold
+    settings = tune(START, GRID, merit)
+    return replace(blank, settings=settings, weights=trial(replace(settings, cut=0))[0])
 
 
 def _applied(classifier: Classifier, drafts: list[Draft]) -> list[Draft]:
