@@ -9,6 +9,7 @@ from launching import run_eeqa
 
 import eeqa
 from eeqa import registry
+from eeqa.errors import ModelError
 from eeqa.schema import Schema
 from eeqa.schemas.files import load_schema
 
@@ -86,5 +87,9 @@ def test_many_types(once, figures, extractor, corpus):
 @pytest.mark.parametrize("name", sorted(registry.components("inferencers").keys() - {"none"}))
 def test_inferencer(once, figures, corpus, name):
     texts = corpus.first_articles(15_000)
-    slow, fast = once(race, eeqa.load(inferencer=name), eeqa.load(inferencer="none"), texts)
+    try:
+        inferring = eeqa.load(inferencer=name)
+    except ModelError as error:
+        pytest.skip(str(error))
+    slow, fast = once(race, inferring, eeqa.load(inferencer="none"), texts)
     figures.add(f"Time with the {name} inferencer against none", slow / fast, at_most=1.1)

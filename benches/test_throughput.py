@@ -146,6 +146,7 @@ def test_ten_million_articles(once, figures, extractor, corpus, whole_run):
             return nullcontext(lambda documents: (next(results) for _ in map(to_line, documents)))
 
     run = in_process(Coordinator, corpus, extractor)
+    assert run.job  # worked out once per command, so it has no part in a rate
     bound = len(finished) / once(seconds, run.execute)
     hours = 1e7 / len(finished) * whole_run.seconds * usable_cores() / 3600
     detail = f"one command can feed at most {bound:,.0f} articles a second"

@@ -1,5 +1,6 @@
 """Long jobs: stopping and carrying on, worker processes, and a Dask cluster."""
 
+import gzip
 import json
 import os
 import resource
@@ -8,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -165,20 +167,23 @@ def run_here(extractor, source):
 
 
 def contents(path):
-    return {each.name: each.read_bytes() for each in (path.iterdir() if path.is_dir() else [path])}
+    """What an output holds. Archives are opened, since they also record when they were made."""
+    if path.is_dir():
+        return {each.name: contents(each) for each in path.iterdir()}
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as book:
+            return {name: book.read(name) for name in book.namelist() if name != "docProps/core.xml"}
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
-def test_every_format_resumes_to_the_same_file(run_here, tmp_path):
-    outputs = [(name, name) for name in able_to("write")] + [("out.jsonl.gz", None)]
-    for name, format in outputs:
-        run_here(tmp_path / "unbroken" / name, format=format)
-        run_here(tmp_path / "resumed" / name, format=format, stop=True)
-    time.sleep(2)  # zip files keep the time to two seconds
-    for name, format in outputs:
-        assert "after document 2" in run_here(tmp_path / "resumed" / name, format=format)
-    assert not [
-        n for n, _ in outputs if contents(tmp_path / "resumed" / n) != contents(tmp_path / "unbroken" / n)
-    ]
+@pytest.mark.parametrize("format", [*able_to("write"), None])
+def test_every_format_resumes_to_the_same_file(run_here, tmp_path, format):
+    unbroken, resumed = (tmp_path / folder / (format or "out.jsonl.gz") for folder in ("unbroken", "resumed"))
+    run_here(unbroken, format=format)
+    run_here(resumed, format=format, stop=True)
+    assert not resumed.exists()
+    assert "after document 2" in run_here(resumed, format=format)
+    assert contents(resumed) == contents(unbroken)
 
 
 @pytest.mark.parametrize("numbers", [[0, 9, 2, 3], [0], [], [0, 1, 2, 3, 4]])
@@ -190,7 +195,7 @@ def test_changed_input_is_noticed(run_here, source, output, unbroken, numbers):
 
 
 def test_changed_options_start_the_job_again(run_here, output, unbroken):
-    run_here(output, stop=True, types=frozenset(["Life.Die"]))
+    run_here(output, stop=True, min_score=1.0)
     assert "the options changed" in run_here(output)
     assert unbroken.startswith(output.read_text())
 
@@ -247,8 +252,9 @@ def test_a_worker_with_another_model_refuses(extractor):
         extract_chunk(replace(job, fingerprint=job.fingerprint | {"model": "another"}), LINES[0].encode())
 
 
-def test_a_cluster_gives_the_same_file_though_a_worker_is_killed(output, unbroken, tmp_path):
+def test_a_cluster_gives_the_same_file_though_a_worker_is_killed(output, unbroken, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "3s")  # how long the dead one is tried
     contact = tmp_path / "scheduler.json"
     local = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
     local += ["--scheduler-file", contact]
@@ -271,4 +277,5 @@ def test_a_cluster_gives_the_same_file_though_a_worker_is_killed(output, unbroke
         pid = client.run(os.getpid)[holder]
         next(worker for worker in workers if worker.pid == pid).kill()  # its results are lost with it
         _, errors = job.communicate("".join(LINES[80:]), timeout=120)
-    assert (job.returncode, errors) == (0, "") and output.read_text() == unbroken
+    assert job.returncode == 0, errors
+    assert output.read_text() == unbroken

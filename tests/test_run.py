@@ -132,6 +132,7 @@ def test_a_full_disk_gives_one_line(news):
     ("options", "message"),
     [
         (["--decoder", "fast"], "python, rust"),
+        (["--scheduler", "", "-o", "out.jsonl"], "tcp://HOST:PORT"),
         (["-o", "out.xyz"], ".jsonl"),
         (["--workers", "2", "--scheduler", "tcp://127.0.0.1:1"], "not both"),
     ],

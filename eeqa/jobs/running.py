@@ -51,18 +51,18 @@ class Run:
         return load(**options)
 
     @cached_property
-    def _job(self) -> Job:
+    def job(self) -> Job:
         return Job.of(self.extractor, self.options)
 
     def runner(self) -> AbstractContextManager[Runner]:
         if self.scheduler is not None:
             from eeqa.jobs.cluster import cluster_runner
 
-            return cluster_runner(self._job, self.scheduler, self.say)
+            return cluster_runner(self.job, self.scheduler, self.say)
         if self.workers > 1:
             from eeqa.jobs.processes import process_runner
 
-            return process_runner(self._job, self.workers)
+            return process_runner(self.job, self.workers)
         pipe = self.extractor.pipe
         return nullcontext(lambda documents: map(to_line, pipe(documents)))
 
@@ -93,7 +93,7 @@ class Run:
     def _save(self) -> None:
         """Every format is written from the finished journal, so an unbroken run and a resumed one agree."""
         progress = Progress()
-        with open_journal(self.output, self._job.fingerprint, self.say) as journal:
+        with open_journal(self.output, self.job.fingerprint, self.say) as journal:
             with self.runner() as run, progress.shown(self.source.read_again):
                 remaining = journal.skip_finished(iter(self.source), progress.skip)
                 for line in journal.record(run, map(progress.begin, remaining)):
