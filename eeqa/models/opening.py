@@ -36,7 +36,7 @@ def _open_qa_model(source: str | Path) -> Model:
     manifest = Manifest(
         built_in.schema,
         layout="qa",
-        network={"in_trigger": False, "revision": folder.name if is_hub_name(source) else None},
+        network={"in_trigger": True, "revision": folder.name if is_hub_name(source) else None},
         max_span=QA_SPAN,
         context=built_in.context,
         slack=QA_SLACK,

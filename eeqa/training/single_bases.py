@@ -1,5 +1,6 @@
 """The networks that the single layout starts from."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,10 +9,12 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForQuestionAnswering, AutoModelForTokenClassification, BertConfig
 
 from eeqa.encoders.torch.pretrained import load_tokenizer, load_transformer
-from eeqa.encoders.torch.single import TAGGER, reader_names
+from eeqa.encoders.torch.single import NO_TRIGGER, TAGGER, reader_names
 from eeqa.encoders.torch.weights import BERT, load_network
 from eeqa.models.checkpoints import find_checkpoint
 from eeqa.models.folder import Model
+
+WORDS_PER_TRIGGER = 30  # what a fresh tagger expects, so that its first steps do not go on learning that
 
 
 def start_networks(
@@ -31,6 +34,8 @@ def start_networks(
             networks[name] = load_transformer(kind, checkpoint / part, num_labels=labels)
         else:
             networks[name] = _from_packed(kind, base, labels)
+        if name == TAGGER and not networks[name].classifier.bias.any():
+            networks[name].classifier.bias.data[NO_TRIGGER] = math.log(WORDS_PER_TRIGGER * columns)
     return networks, base.vocabulary().tokenizer if base else load_tokenizer(checkpoint)
 
 

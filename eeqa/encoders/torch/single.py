@@ -110,11 +110,15 @@ class Reader:
     def __call__(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """For each query, logits as `point` gives them."""
         outputs = iter(_run(point, self.network, [row for query in queries for row in self.rows(query)]))
-        shapes = [(len(query.questions), 1 + len(query.window.words), 2) for query in queries]
+        shapes = list(map(_shape, queries))
         return [
             np.array([next(outputs)[: shape[1]] for _ in query.questions], np.float32).reshape(shape)
             for query, shape in zip(queries, shapes, strict=True)
         ]
+
+
+def _shape(query: Query) -> tuple[int, int, int]:
+    return len(query.questions), 1 + len(query.window.words), 2
 
 
 def argument_scores(logits: np.ndarray) -> ArgumentScores:
@@ -126,7 +130,7 @@ class SingleEncoder:
     """Several readers are an ensemble: their logits are averaged."""
 
     tagger: Tagger | None  # without one, it finds no triggers
-    readers: list[Reader]
+    readers: list[Reader]  # without any, it serves only types that have no roles
 
     @classmethod
     def of(cls, networks: dict[str, Any], builder: RowBuilder, manifest: Manifest) -> "SingleEncoder":
@@ -149,6 +153,8 @@ class SingleEncoder:
         return [TriggerScores(np.zeros((n, len(types)), np.float32), np.zeros(n, bool)) for n in lengths]
 
     def score_arguments(self, queries: Sequence[Query]) -> list[ArgumentScores]:
+        if not self.readers:
+            return [argument_scores(np.zeros(_shape(query), np.float32)) for query in queries]
         opinions = zip(*(reader(queries) for reader in self.readers), strict=True)
         return [argument_scores(np.mean(logits, 0)) for logits in opinions]
 
