@@ -18,10 +18,9 @@ from sklearn.feature_extraction import DictVectorizer
 
 from eeqa.document import Document, Range
 from eeqa.formats import read_labelled
-from eeqa.inference.learning import gold_draft
+from eeqa.inference.examples import gold_draft
 from eeqa.inference.linking import anaphors
 from eeqa.inference.linking.words import PRONOUNS, STOP
-from eeqa.schemas.drafting import draft_schema
 
 SHRINK = 0.5  # the weight of the L2 penalty
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -73,11 +72,10 @@ def _choices(document: Document) -> Iterator[list[tuple[list[str], bool]]]:
 def score(file: Path, show: bool) -> None:
     """Name the gold arguments, without the gold chains. A name is right if the chain has those very words."""
     documents = read_labelled(file)
-    schema = draft_schema(documents, "linking")
     counts: dict[str, Counter] = {group: Counter() for group in ("pronouns", "common nouns", "short names")}
     for document in documents:
         text, chains = document.text, _chains(document)
-        draft = gold_draft(replace(document, coreference=None), schema)
+        draft = gold_draft(replace(document, coreference=None))
         named = {(a.start, a.end): a.entity for event in draft.events() for a in event.arguments}
         common = set(text.split())
         for (start, end), name in named.items():
@@ -100,9 +98,8 @@ def score(file: Path, show: bool) -> None:
                 named=name is not None, right=right, nameable=nameable, found=right and nameable
             )
             if show and not right and (name or nameable):
-                click.echo(
-                    f"{group}: {text[max(start - 90, 0) : start]}[{own}]{text[end : end + 40]} => {name} / {set(chain)}"
-                )
+                passage = f"{text[max(start - 90, 0) : start]}[{own}]{text[end : end + 40]}"
+                click.echo(f"{group}: {passage} => {name} / {set(chain)}")
     counts["pronouns and nouns"] = counts["pronouns"] + counts["common nouns"]
     counts["all"] = counts["pronouns and nouns"] + counts["short names"]
     click.echo(

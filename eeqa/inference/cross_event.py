@@ -33,7 +33,7 @@ class CrossEvent:
             raise ModelError(f"This model has no weights for the {self.name} inferencer. {remedy}")
         if self.types.isdisjoint(schema.types):
             raise ModelError(
-                f"This model's {self.name} inferencer was fitted on none of the schema's event types. {remedy}"
+                f"The model's {self.name} inferencer knows none of the schema's event types. {remedy}"
             )
 
     def revise_triggers(self, draft: Draft) -> None:

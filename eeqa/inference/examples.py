@@ -7,7 +7,10 @@ from dataclasses import dataclass, replace
 from eeqa.document import Document, Event
 from eeqa.draft import Answer, Candidate, Draft
 from eeqa.evaluation.scores import Counts, items
+from eeqa.inference.linking import Linker
 from eeqa.inference.tables import Claim, Settings, Table
+from eeqa.schema import Schema
+from eeqa.text.sentences import split_sentences
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,18 @@ def gold_events(draft: Draft) -> list[Event]:
     """Those in the draft's stretch of its document."""
     start, end = (draft.sentences[0][0], draft.sentences[-1][1]) if draft.sentences else (0, 0)
     return [event for event in draft.document.events if start <= event.trigger.start < end]
+
+
+def gold_draft(document: Document, schema: Schema | None = None) -> Draft:
+    """A document's labels, of the schema's types if given, as the draft of a model that is sure."""
+    sentences = document.sentences or list(split_sentences(document.text)) or [(0, len(document.text))]
+    draft = Draft(document, schema or Schema("", {}), sentences)
+    for event in document.events:
+        if schema is None or event.type in schema.types:
+            answers = [Answer(replace(argument, score=1.0), kept=True) for argument in event.arguments]
+            draft.candidates.append(Candidate(replace(event, score=1.0), True, answers))
+    Linker().link(draft)
+    return draft
 
 
 def revised(drafts: Iterable[Draft], revise: Callable[[Draft], None]) -> list[Draft]:

@@ -26,26 +26,33 @@ def fit_inferencers(
     The sentence model must not have trained on `held_out` or `dev`. Its training documents, `trained_on`,
     are never encoded: they only teach which types and roles go together.
     """
-    if not held_out:
-        held_out, dev = dev[1::2], dev[::2]
     held_out, dev, gold = (_without_coreference(part) for part in (held_out, dev, trained_on))
     extractor = replace(extractor, types=None, gold_triggers=False, min_score=None)
     on_dev = replace(extractor, encoder=RememberingEncoder(extractor.encoder))
-    examples = Examples(full_drafts(extractor, held_out), full_drafts(on_dev, dev), gold)
-    states, scores = {}, {}
+    if held_out:
+        fair, fit_on = dev, full_drafts(extractor, held_out)
+    else:  # half of dev stands in, and the other half is the fairer judge
+        fair, fit_on = dev[::2], full_drafts(on_dev, dev[1::2])
+    examples = Examples(fit_on, full_drafts(on_dev, fair), gold)
+    states, scores, fair_scores = {}, {}, {}
     for name, factory in registry.components("inferencers").items():
         if hasattr(inferencer := factory(None), "fit"):
             states[name] = inferencer.fit(examples)
             inferencer = factory(states[name])
-        counts = score(zip(dev, replace(on_dev, inferencer=inferencer).pipe(dev), strict=True))
-        scores[name] = {measure: each.f1 for measure, each in counts.items()}
-    return states, winner(scores), scores
+        pairs = list(zip(dev, replace(on_dev, inferencer=inferencer).pipe(dev), strict=True))
+        scores[name], fair_scores[name] = _f1s(pairs), _f1s(pairs if held_out else pairs[::2])
+    return states, winner(fair_scores, scores), scores
 
 
-def winner(scores: dict[str, dict[str, float]]) -> str:
-    """The best of those that lose to "none" on no deciding measure. A tie goes to "none"."""
-    harmless = [name for name in scores if all(scores[name][m] >= scores["none"][m] for m in DECIDING)]
-    return max(harmless, key=lambda name: (sum(scores[name][m] for m in DECIDING), name == "none"))
+def _f1s(pairs: list[tuple[Document, Document]]) -> dict[str, float]:
+    return {measure: counts.f1 for measure, counts in score(pairs).items()}
+
+
+def winner(*tables: dict[str, dict[str, float]]) -> str:
+    """The best in the first table, of those that lose to "none" nowhere. A tie goes to "none"."""
+    first = tables[0]
+    harmless = [name for name in first if all(t[name][m] >= t["none"][m] for t in tables for m in DECIDING)]
+    return max(harmless, key=lambda name: (sum(first[name][m] for m in DECIDING), name == "none"))
 
 
 def full_drafts(extractor: Extractor, documents: list[Document]) -> list[Draft]:

@@ -6,19 +6,17 @@ from dataclasses import asdict, replace
 from functools import cache, partial
 from operator import itemgetter
 
-from eeqa.document import Document, Record
-from eeqa.draft import Answer, Candidate, Draft
+from eeqa.document import Record
+from eeqa.draft import Draft
 from eeqa.evaluation.scores import Counts
 from eeqa.inference import maxent
 from eeqa.inference.classifier import Classifier
 from eeqa.inference.contexts import Context, RoleContext, TriggerContext
-from eeqa.inference.examples import Examples, Marker, revised, tune
-from eeqa.inference.linking import Linker
+from eeqa.inference.examples import Examples, Marker, gold_draft, revised, tune
 from eeqa.inference.proposals import propose_arguments, propose_triggers, trigger_lexicon
 from eeqa.inference.tables import Settings
 from eeqa.models.calibration import logit
 from eeqa.schema import Schema
-from eeqa.text.sentences import split_sentences
 
 START = Settings(confident=0.9, cut=0.4)
 GRID = {"cut": (0.05, 0.1, 0.2, 0.3, 0.35, 0.45, 0.5), "confident": (0.5, 0.7, 0.97), "margin": (0.02,)}
@@ -46,16 +44,6 @@ def learn(examples: Examples, uses_scores: bool) -> Record:
         drafts = revised(drafts, partial(propose_arguments, subjects=role_paper))
     roles = _fit(Classifier(RoleContext, uses_scores, START, role_paper, {}), drafts, len(held_out), "AC+")
     return {"types": list(schema.types), "triggers": _state(triggers), "roles": _state(roles)}
-
-
-def gold_draft(document: Document, schema: Schema) -> Draft:
-    """A document's labels as the draft of a sentence model that is sure of them all."""
-    draft = Draft(document, schema, document.sentences or list(split_sentences(document.text)))
-    for event in (event for event in document.events if event.type in schema.types):
-        answers = [Answer(replace(argument, score=1.0), kept=True) for argument in event.arguments]
-        draft.candidates.append(Candidate(replace(event, score=1.0), True, answers))
-    Linker().link(draft)
-    return draft
 
 
 def _paper_triggers(drafts: list[Draft]) -> dict[str, maxent.Weights]:

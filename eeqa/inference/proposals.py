@@ -62,7 +62,7 @@ def _near(candidate: Candidate, mentions: list[Range], sentences: list[Range]) -
     middle = bisect_left(mentions, (position, position))
     taken = {(answer.argument.start, answer.argument.end) for answer in candidate.answers}
     for start, end in mentions[max(middle - REACH, 0) : middle + REACH]:
-        if first <= start and end <= last:
-            if (start, end) in taken or not any(a < end and start < b for a, b in taken):
-                taken.add((start, end))
-                yield start, end
+        fits = (start, end) in taken or not any(a < end and start < b for a, b in taken)
+        if fits and first <= start and end <= last:
+            taken.add((start, end))
+            yield start, end

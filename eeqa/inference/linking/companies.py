@@ -11,7 +11,8 @@ _SAID_IT = re.compile(
     r"(?: (?:on )?\w+day)?(?: that)? "
 )
 _ACTS = re.compile(
-    r"(?:\.|,[^,]{1,70},| \([^()]{1,30}\))? (?:has|had|is|was|will|said|says|[a-z]+ed|[a-z]+ought|sold)\b"
+    r"(?:\.|,[^,]{1,70},| \([^()]{1,30}\))?"
+    r" (?:has|had|is|was|will|said|says|[a-z]+ed|[a-z]+ought|sold)\b"
 )
 
 
