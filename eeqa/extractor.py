@@ -70,7 +70,9 @@ class Extractor:
             yield from zip(passages, drafts, strict=True)
 
     def _start(self, passage: Passage) -> Draft:
-        sentences = list(dict.fromkeys(window.sentence for window in passage.windows))
+        whole = dict.fromkeys(window.sentence for window in passage.windows)
+        # An endless sentence is shared out among passages.
+        sentences = [(max(start, passage.start), min(end, passage.end)) for start, end in whole]
         return Draft(passage.document, self.schema, sentences, min_score=self.min_score)
 
     def _find_triggers(self, passages: list[Passage], drafts: list[Draft]) -> dict[int, Any]:
