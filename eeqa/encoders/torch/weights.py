@@ -47,8 +47,8 @@ def load_network(model: Model) -> Network:
         raise model.damaged(WEIGHTS, str(error)) from error
     for name in [name for name in tensors if name.endswith((".columns", ".rows"))]:
         module, _, kind = name.rpartition(".")
-        weight = tensors.pop(name).float() * tensors.pop(f"{module}.scale")
-        tensors[f"{module}.weight"] = weight.T if kind == "columns" else weight
+        rows = tensors.pop(name).T if kind == "columns" else tensors.pop(name)
+        tensors[f"{module}.weight"] = rows.float() * tensors.pop(f"{module}.scale")
     network = Network(Shape(**model.manifest.network))
     network.load_state_dict(tensors)
     return network
