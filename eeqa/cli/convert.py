@@ -24,10 +24,7 @@ if TYPE_CHECKING:
     metavar="LIST",
     help="Read only the documents that this file names, from an ACE or brat folder.",
 )
-@click.option("--schema", help="Put all of its types and roles in annotation.conf, or in a table's columns.")
-@click.option(
-    "--type-levels", type=click.IntRange(1), metavar="N", help="Cut types such as A.B.C to N parts."
-)
+@click.option("--schema", help="Spell names as this schema does, and list all of them in annotation.conf.")
 @click.option(
     "--link-spans", is_flag=True, help="Make a document's entities the arguments of its only event."
 )
@@ -41,7 +38,6 @@ def command(
     source_format: str | None,
     split: Path | None,
     schema: str | None,
-    type_levels: int | None,
     link_spans: bool,
     text_fields: tuple[str, ...],
     encoding: str,
@@ -49,6 +45,7 @@ def command(
     """Rewrite documents and their labels in another format, and say what it cannot hold."""
     from eeqa.formats import BadRecord, ReadOptions, check_output, read_documents, write_documents
     from eeqa.formats.labels import extras
+    from eeqa.formats.labels.respelling import Respeller
     from eeqa.formats.labels.splits import listed_files
     from eeqa.formats.terminal import printable
     from eeqa.schemas.files import load_schema
@@ -58,6 +55,7 @@ def command(
         raise InputError("--split picks documents from one folder. Give the corpus's folder as the input.")
     check_output(output, [*inputs, *_read_along(inputs, options), *filter(None, [split, schema])])
     items = read_documents(listed_files(split, inputs[0], options) if split else inputs, options)
+    respeller = Respeller(load_schema(schema)) if schema else None
     written = events = bad = 0
 
     def documents() -> Iterator[Document]:
@@ -69,14 +67,15 @@ def command(
                 continue
             if link_spans:
                 extras.link_spans(item)
-            for event in item.events:
-                event.type = ".".join(event.type.split(".")[:type_levels])
+            if respeller:
+                respeller.respell(item)
             written, events = written + 1, events + len(item.events)
             yield item
         if bad and not written:
             raise InputError("No document could be read, so nothing was written.")
 
-    for note in write_documents(documents(), output, format, load_schema(schema) if schema else None):
+    notes = write_documents(documents(), output, format, respeller.schema if respeller else None)
+    for note in (respeller.notes() if respeller else []) + notes:
         click.echo(printable(note), err=True)
     click.echo(f"Wrote {written:,} document(s) with {events:,} event(s).", err=True)
     if bad:

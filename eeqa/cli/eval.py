@@ -91,15 +91,25 @@ def command(
 
 def _check(pairs: "list[Pair]", types: list[str] | None, roles: list[str] | None, match: list[str]) -> None:
     """Say so where the scores would not mean what they seem to."""
-    events = [event for pair in pairs for document in pair for event in document.events]
-    for kind, asked, known in (
-        ("event type", types, {event.type for event in events}),
-        ("role", roles, {argument.role for event in events for argument in event.arguments}),
+    from eeqa.formats.labels.respelling import spelling_among
+
+    sides = [[event for pair in pairs for event in pair[side].events] for side in (0, 1)]
+    for kind, asked, (right, guessed) in (
+        ("event type", types, [{event.type for event in side} for side in sides]),
+        ("role", roles, [{each.role for event in side for each in event.arguments} for side in sides]),
     ):
-        if asked is not None and known.isdisjoint(asked):
-            raise UnknownNameError.among(kind, ",".join(asked), known)
-        for name in sorted(set(asked or ()) - known):
+        if asked is not None and (right | guessed).isdisjoint(asked):
+            raise UnknownNameError.among(kind, ",".join(asked), right | guessed)
+        for name in sorted(set(asked or ()) - right - guessed):
             click.echo(f"Neither file has the {kind} {name!r}.", err=True)
+        for name in sorted(guessed - right):
+            if (other := spelling_among(name, right)) != name:
+                click.echo(
+                    f"The predicted {kind} {name!r} counts as wrong, though gold has {other!r}. "
+                    "`eeqa convert --schema` gives files one spelling.",
+                    err=True,
+                )
+                break
     if not any(gold.events for gold, _ in pairs):
         click.echo("Gold has no events, so every score is 0. Is it the labelled file?", err=True)
     if "coreference" in match and not any(gold.coreference for gold, _ in pairs):

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -49,7 +50,8 @@ class Brat:
                     if isinstance(item, BadRecord):
                         raise BadLine(item.place, item.problem)
                     standoff.add(*item)
-            document = standoff.document(text, path.stem)
+            with text_path.open("rb") as stream:
+                document = standoff.document(text, path.stem, had_bom=stream.read(3) == BOM_UTF8)
         except BadLine as error:
             yield BadRecord(*error.args)
             return

@@ -72,8 +72,8 @@ class Standoff:
                 place, f"{line.strip()[:60]!r} is not a brat annotation, such as 'T1\\tType 0 4\\tword'"
             )
 
-    def document(self, text: str, name: str) -> Document:
-        self.text = self._fitting(text)
+    def document(self, text: str, name: str, *, had_bom: bool) -> Document:
+        self._fit(text, had_bom)
         numbers = {key: number for number, key in enumerate(self.events)}
         events = {key: self._event(*event, numbers) for key, event in self.events.items()}
         chains, links = [], []
@@ -93,17 +93,21 @@ class Standoff:
         triggers = {parts[0][1] for _, parts in self.events.values()}
         spans = {key: marked for key, marked in self.spans.items() if key not in triggers}
         named = {target for _, parts in self.events.values() for _, target in parts[1:]}
-        if events and not named and spans:
+        if events and not named and not self.conf.declared_roles and spans:
             self.warnings.add(_UNLINKED)
         record = {"id": name, "text": self.text, "coreference": chains or None, "events": [*events.values()]}
         entities = [{"type": marked.type} | self._span(marked) for marked in spans.values()]
         return Document.from_record(with_extras(record, entities, links))
 
-    def _fitting(self, text: str) -> str:
-        """The text as it was when it was labelled: an editor may since have changed line ends or the BOM."""
-        for version in (text, text.replace("\r\n", "\n"), "\ufeff" + text):
-            if all(_fits(marked, version) for marked in self.spans.values()):
-                return version
+    def _fit(self, text: str, had_bom: bool) -> None:
+        """Make text and offsets agree. Editors change line ends, and brat counts a BOM."""
+        trials = [(text, self.spans), (text.replace("\r\n", "\n"), self.spans)]
+        if had_bom:
+            trials.append((text, {key: _one_earlier(marked) for key, marked in self.spans.items()}))
+        for version, spans in trials:
+            if all(_fits(marked, version) for marked in spans.values()):
+                self.text, self.spans = version, spans
+                return
         wrong = next(marked for marked in self.spans.values() if not _fits(marked, text))
         raise BadLine(
             wrong.place,
@@ -151,6 +155,10 @@ class Standoff:
             event.setdefault("attributes", {})[self.conf.original(name)] = value
         elif event["status"] != "negated":
             event["status"] = status
+
+
+def _one_earlier(marked: Marked) -> Marked:
+    return marked._replace(fragments=[(max(start - 1, 0), end - 1) for start, end in marked.fragments])
 
 
 def _quote(marked: Marked, text: str) -> str:

@@ -46,14 +46,14 @@ class Dygie(TokenFile):
             raise InputError(f"the label {entry!r:.60} must be [first token, last token, name]")
 
         def layer(name: str) -> list[Any]:
-            return [each for part in record.get(f"predicted_{name}", record.get(name, ())) for each in part]
+            return [each for part in _latest(record, name) for each in part]
 
         events = []
         for trigger, *arguments in layer("events"):
             span = label(trigger, "type")
             event = {"type": span.pop("type"), "score": span.pop("score", None), "trigger": span}
             events.append(event | {"arguments": [label(each, "role") for each in arguments]})
-        chains = record.get("predicted_clusters", record.get("clusters", ()))
+        chains = _latest(record, "clusters")
         ours = tokens.record() | {"id": record.get("doc_key"), "events": events}
         ours["coreference"] = [[offsets(*mention) for mention in chain] for chain in chains] or None
         links = [
@@ -147,3 +147,8 @@ class DuCardie(Dygie):
 
 def _ends(place: Range) -> list[int]:
     return [place[0], place[1] - 1]
+
+
+def _latest(record: Record, name: str) -> Any:
+    """DyGIE++ writes its predictions beside the gold labels that it was given."""
+    return record.get(f"predicted_{name}", record.get(name)) or ()

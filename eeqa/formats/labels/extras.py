@@ -22,6 +22,8 @@ class Losses(Counter[str]):
         carried = {"entities": entities(document), "relations": relations(document)}
         unknown = {name: value for name, value in document.extra.items() if not carried.get(name)}
         self._count("documents", own | unknown, held)
+        for each in entities(document):
+            self._count("entities", each, {"type", "start", "end", *held})
         for event in document.events:
             self._count("events", _optional(event, "status", "score", "evidence"), held)
             for argument in event.arguments:

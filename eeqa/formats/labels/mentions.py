@@ -97,7 +97,8 @@ class TextEe(TokenFile):
         ]
         carried = {"entities": entities(document), "relations": links}
         rest = {k: v for k, v in document.extra.items() if k not in _OWN_FIELDS and not carried.get(k)}
-        losses.count_fields(document, {"meta", "sentences", "coreference", "doc_id", *rest})
+        held = {"meta", "sentences", "coreference", *rest} | ({"doc_id"} - {self.id_field})
+        losses.count_fields(document, held)
         yield {
             "doc_id": document.extra.get("doc_id", name),
             **self.frame(name, tokens),
@@ -122,6 +123,7 @@ class OneIe(TextEe):
 class WikiEvents(TextEe):
     title = "WikiEvents"
     signs = (r'"event_mentions"\s*:', _NESTED_SENTENCES)
+    id_field = "doc_id"
 
     def companions(self, path: Path) -> list[Path]:
         """The corpus keeps the chains of dev.jsonl in coref/dev.jsonlines."""
