@@ -1,4 +1,4 @@
-"""Train recipes/NAME.toml for each NAME, and print its F1 on the test split that lies beside its dev split."""
+"""Train recipes/NAME.toml for each NAME, and print its F1 on the test split beside its dev split."""
 
 import json
 import os

@@ -77,7 +77,7 @@ def report(about: dict[str, Any], runs: Runs) -> str:
         _table(5, "trigger questions", ["TC"], [
             [question or "(empty)", *_prf(runs, name, "TC")] for name, question in TRIGGER_RUNS.items()
         ]),
-        _table(6, "argument questions, on predicted and on gold triggers", ["AI", "AC", "gold AI", "gold AC"], [
+        _table(6, "argument questions, on found and gold triggers", ["AI", "AC", "gold AI", "gold AC"], [
             [name, *_prf(runs, f"{name} end to end", "AI", "AC"), *_prf(runs, name, "AI", "AC")]
             for name in ARGUMENT_RUNS
         ]),

@@ -1,7 +1,22 @@
 """Run independent trainings side by side."""
 
 import multiprocessing
+import os
+import subprocess
+import sys
+import time
 from concurrent.futures import ProcessPoolExecutor
+
+
+def timed_training(*arguments: object, jobs: int) -> float:
+    """Run `eeqa train` on its share of the cores, and return the seconds from start to exit."""
+    from eeqa.encoders.onnx import usable_cores
+
+    threads = {"OMP_NUM_THREADS": str(max(usable_cores() // jobs, 1))} if jobs > 1 else {}
+    command = [sys.executable, "-m", "eeqa", "train", "--overwrite", *map(str, arguments)]
+    started = time.monotonic()
+    subprocess.run(command, env=os.environ | threads, check=True)
+    return time.monotonic() - started
 
 
 def training_pool(jobs: int) -> ProcessPoolExecutor:

@@ -48,6 +48,8 @@ class SingleLearner:
             name: getattr(recipe, name) for name in ("trigger_question", "in_trigger", "ensemble")
         }
         manifest.gives = []
+        if not recipe.dynamic_threshold:
+            manifest.calibration = manifest.calibration.keeping_all_answers()
         names = only or [TAGGER, *reader_names(manifest)]
         self.networks, tokenizer = start_networks(names, recipe.base, base, len(manifest.schema.types) + 2)
         self.module = nn.ModuleDict(self.networks)

@@ -10,6 +10,7 @@ from torch import Tensor
 from transformers import AutoModelForQuestionAnswering, AutoModelForTokenClassification
 
 from eeqa import registry
+from eeqa.encoders.edges import paper_scores, softmax
 from eeqa.encoders.torch.pretrained import load_transformer
 from eeqa.errors import ModelError
 from eeqa.models.folder import Manifest, Model
@@ -84,8 +85,7 @@ class Tagger:
         scores = []
         for window, padded in zip(windows, _run(tag, self.network, self.rows(windows)), strict=True):
             logits = padded[: len(window.words)]
-            odds = np.exp(logits[:, :JOIN] - logits[:, :JOIN].max(1, keepdims=True))
-            scores.append(TriggerScores(odds[:, columns] / odds.sum(1, keepdims=True), logits[:, JOIN] > 0))
+            scores.append(TriggerScores(softmax(logits[:, :JOIN])[:, columns], logits[:, JOIN] > 0))
         return scores
 
 
@@ -121,13 +121,9 @@ def _shape(query: Query) -> tuple[int, int, int]:
     return len(query.questions), 1 + len(query.window.words), 2
 
 
-def argument_scores(logits: np.ndarray) -> ArgumentScores:
-    return ArgumentScores(*map(np.ascontiguousarray, (logits[:, 1:, 0], logits[:, 1:, 1], logits[:, 0])))
-
-
 @dataclass
 class SingleEncoder:
-    """Several readers are an ensemble: their logits are averaged."""
+    """Several readers are an ensemble: their probabilities are averaged."""
 
     tagger: Tagger | None  # without one, it finds no triggers
     readers: list[Reader]  # without any, it serves only types that have no roles
@@ -154,9 +150,9 @@ class SingleEncoder:
 
     def score_arguments(self, queries: Sequence[Query]) -> list[ArgumentScores]:
         if not self.readers:
-            return [argument_scores(np.zeros(_shape(query), np.float32)) for query in queries]
+            return [paper_scores(np.zeros(_shape(query), np.float32)) for query in queries]
         opinions = zip(*(reader(queries) for reader in self.readers), strict=True)
-        return [argument_scores(np.mean(logits, 0)) for logits in opinions]
+        return [paper_scores(np.mean(list(map(softmax, logits)), 0)) for logits in opinions]
 
 
 def _strategy(name: str | None) -> QuestionStrategy | None:

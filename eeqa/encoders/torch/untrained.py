@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from transformers import AutoModelForQuestionAnswering
 
+from eeqa.encoders.edges import best_answer
 from eeqa.encoders.torch.pretrained import load_tokenizer, load_transformer
-from eeqa.encoders.torch.single import Reader, argument_scores
+from eeqa.encoders.torch.single import Reader
 from eeqa.models.folder import Model
 from eeqa.protocols import ArgumentScores, Encoder, Query, TriggerScores
 from eeqa.questions.single import RowBuilder
@@ -28,21 +28,9 @@ class UntrainedEncoder:
     def score_arguments(self, queries: Sequence[Query]) -> list[ArgumentScores]:
         statuses = [scores.status for scores in self.built_in.score_arguments(queries)]
         return [
-            argument_scores(_best_only(logits, self.max_span))._replace(status=status)
+            best_answer(logits, self.max_span)._replace(status=status)
             for logits, status in zip(self.reader(queries), statuses, strict=True)
         ]
-
-
-def _best_only(logits: np.ndarray, max_span: int) -> np.ndarray:
-    """Such a model has learnt to give one answer, so its runners-up are rivals and not further answers."""
-    words = logits.shape[1] - 1
-    allowed = np.tril(np.triu(np.ones((words, words), bool)), max_span - 1)
-    kept = np.full_like(logits, -np.inf)
-    kept[:, 0] = logits[:, 0]
-    for question, (start, end) in enumerate(logits[:, 1:].transpose(0, 2, 1)):
-        first, last = divmod(int(np.where(allowed, start[:, None] + end, -np.inf).argmax()), words)
-        kept[question, 1 + first, 0], kept[question, 1 + last, 1] = start[first], end[last]
-    return kept
 
 
 def load_untrained(model: Model, built_in: Encoder, device: torch.device) -> UntrainedEncoder:
