@@ -29,8 +29,10 @@ SLACK = 5.0  # in logits; an edge less likely than this begins no answer worth h
 class Learner(Protocol):
     """Built from the recipe, the base if it is a model folder, the wording, and the manifest to complete."""
 
-    module: nn.Module
     learning_rate: float  # one that suits the base
+
+    @property
+    def module(self) -> nn.Module: ...
 
     def parameter_groups(self) -> list[tuple[list[nn.Parameter], float]]:
         """What is trained, each group with its multiple of the learning rate."""

@@ -11,6 +11,7 @@ from torch import Tensor
 from eeqa.encoders.torch.layers import Shape
 from eeqa.encoders.torch.network import Network
 from eeqa.errors import ModelError
+from eeqa.models.checkpoints import find_checkpoint
 from eeqa.models.folder import WEIGHTS, Model
 from eeqa.text.pieces import POSITIONS
 
@@ -56,19 +57,12 @@ def load_network(model: Model) -> Network:
 
 def load_pretrained(name: str) -> tuple[Network, Tokenizer]:
     """A network with a hub or local checkpoint's layers and fresh heads. It shares a quarter of its layers."""
-    from transformers import AutoModel, AutoTokenizer
-    from transformers.utils import logging
+    from transformers import AutoModel
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        pretrained = AutoModel.from_pretrained(name, use_safetensors=True, dtype=torch.float32)
-        tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
-    except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
-        raise ModelError(
-            f"Cannot load the base {name!r}: {cause} Give builtin, a folder or a hub name."
-        ) from error
+    from eeqa.encoders.torch.pretrained import load_tokenizer, load_transformer
+
+    folder = find_checkpoint(name)
+    pretrained, tokenizer = load_transformer(AutoModel, folder), load_tokenizer(folder)
     config = pretrained.config
     if config.model_type not in FAMILIES or getattr(config, "hidden_act", "gelu") != "gelu":
         raise ModelError(
