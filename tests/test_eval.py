@@ -250,7 +250,8 @@ def test_an_argument_is_judged_only_if_its_event_is_right():
     assert honest["arguments"].bins == [(0.8, 0.9, 100, pytest.approx(0.8), 0.8)]
     assert honest["arguments"].calibrated and honest["triggers"].calibrated
     assert boastful["triggers"].error == pytest.approx(0.45)
-    assert not boastful["triggers"].calibrated
+    assert boastful["triggers"].calibrated is False
+    assert calibration([*pairs(0.5)][:3])["triggers"].calibrated is None
 
 
 def test_every_section_prints_and_escape_codes_stay_text(run, tmp_path):

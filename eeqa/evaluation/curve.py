@@ -31,8 +31,9 @@ class Reliability(NamedTuple):
     chance_error: float  # perfect scores stay below this 19 times in 20, on so few predictions
 
     @property
-    def calibrated(self) -> bool:
-        return self.error <= max(TOLERATED_ERROR, self.chance_error)
+    def calibrated(self) -> bool | None:
+        """None if the error is too large, but chance could explain it."""
+        return None if TOLERATED_ERROR < self.error <= self.chance_error else self.error <= TOLERATED_ERROR
 
 
 def curve(pairs: Sequence[Pair], match: Collection[str] = ()) -> dict[float, dict[str, Counts]]:

@@ -19,6 +19,7 @@ LEVELS = {
     "arguments": "Argument errors, in events that were found",
     "sentences": "Arguments per sentence with a gold event",
 }
+VERDICTS = {True: "Calibrated", False: "Not calibrated", None: "Too few to tell"}
 RATES = ("precision", "recall", "f1")
 
 
@@ -94,7 +95,7 @@ def _calibration(name: str, found: Record) -> str:
         ),
     )
     return (
-        f"{table}\n{'Calibrated' if found['calibrated'] else 'Not calibrated'}: the mean gap is "
+        f"{table}\n{VERDICTS[found['calibrated']]}: the mean gap is "
         f"{_percent(found['error'])} points; chance alone gives up to {_percent(found['chance_error'])}."
     )
 

@@ -65,10 +65,10 @@ class Tokens:
 
     def offsets(self, first: Any, end: Any) -> list[int]:
         """The offsets of the tokens from `first` up to `end`."""
-        if not (type(first) is type(end) is int and 0 <= first < end <= len(self.ranges)):
-            raise InputError(
-                f"a label from token {first!r:.20} up to {end!r:.20} does not fit {len(self.ranges)} tokens"
-            )
+        if not (type(first) is type(end) is int):
+            raise InputError(f"token positions must be whole numbers, not {first!r:.20} and {end!r:.20}")
+        if not 0 <= first < end <= len(self.ranges):
+            raise InputError(f"a label from token {first} up to {end} does not fit {len(self.ranges)} tokens")
         return [self.ranges[first][0], self.ranges[end - 1][1]]
 
     def span(self, first: Any, end: Any) -> Record:
