@@ -15,7 +15,8 @@ class Entity(NamedTuple):
 
     def name_for(self, mention: str) -> str | None:
         """The name, unless the mention says it already."""
-        return self.name if self.name and self.name not in " ".join(mention.split()) else None
+        said = " ".join(mention.casefold().split())
+        return self.name if self.name and self.name.casefold() not in said else None
 
 
 @dataclass(slots=True)

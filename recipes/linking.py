@@ -83,7 +83,7 @@ def score(file: Path, show: bool) -> None:
             chain = [text[slice(*span)] for span in chains.get((start, end), ())]
             is_name = _is_name(own, common)
             nameable = any(
-                _is_name(each, common) and (not is_name or len(_plain(each)) > len(_plain(own)))
+                _is_name(each, common) and (not is_name or len(each.split()) > len(own.split()))
                 for each in chain
             )
             right = name is not None and _plain(name) in map(_plain, chain)

@@ -140,7 +140,7 @@ class Resolver:
         if (foremost := self.foremost.get(kind)) and _agrees(foremost.referent, kind, anaphor.gender):
             nearest.setdefault(foremost.referent, foremost)
         sentence = self._sentence(anaphor.start)
-        known = sum(referent.kind == kind for referent in nearest)
+        near = [each for each in nearest.values() if each.referent.kind and 0 <= sentence - each.sentence < 2]
         rank = 0
         for referent, mention in nearest.items():
             distance = sentence - mention.sentence if mention.start < anaphor.start else -1
@@ -148,20 +148,19 @@ class Resolver:
                 "foremost": foremost is not None and referent is foremost.referent,
                 "called so": word in referent.nouns,
                 "called otherwise": bool(referent.nouns) and word not in referent.nouns,
-                "same gender": anaphor.gender is not None and referent.gender == anaphor.gender,
+                "alone nearby": near == [mention],
                 "other gender": bool(anaphor.gender) and referent.likely_gender not in (None, anaphor.gender),
                 f"gender unknown {anaphor.gender}": not (referent.gender or referent.likely_gender),
                 "after preposition": mention.before in PREPOSITIONS,
                 "opens sentence": mention.start - self.sentence_starts[mention.sentence] < 20,
                 "someone between": kind == "person" and self._someone(mention.end, anaphor.start),
-                f"speaks {'says' in anaphor.features}": referent.speaks,
+                "both speak": referent.speaks and "says" in anaphor.features,
             }
             features = [
                 "",
                 f"rank {min(rank, 2)}",
                 f"distance {distance if distance < 3 else 3 if distance < 7 else 7}",
                 f"mentions {min(referent.count.bit_length(), 4)}",
-                f"rivals {min(known - (referent.kind == kind), 2)}",
                 "kind known" if referent.kind else f"kind unknown {' ' in referent.name}",
                 *anaphor.features,
                 *(fact for fact, holds in facts.items() if holds),

@@ -7,7 +7,8 @@ from eeqa.inference.linking.referents import Referent
 
 REACH = 3  # sentences
 _SAID_IT = re.compile(
-    r"(?: ?\([^()]{1,30}\)| ?,[^,]{1,70},|\.)? (?:\w+ )?(?:said|says|announced|confirmed|denied|admitted|added)"
+    r"(?: ?\([^()]{1,30}\)| ?,[^,]{1,70},|\.)?"
+    r" (?:\w+ )?(?:said|says|announced|confirmed|denied|admitted|added)"
     r"(?: (?:on )?\w+day)?(?: that)? "
 )
 _ACTS = re.compile(

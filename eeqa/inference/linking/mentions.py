@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from eeqa.document import Range
 from eeqa.inference.linking.names import Name, find_names
 from eeqa.inference.linking.referents import Referent, Words, group_names
-from eeqa.inference.linking.words import GENDERS, KINDS, PRONOUNS
+from eeqa.inference.linking.words import GENDERS, KINDS, PLACE_WORDS, PRONOUNS
 
 PREPOSITIONS = frozenset(("of", "in", "at", "for", "from", "with", "to", "on", "by", "against"))
-PLACE_WORDS = frozenset(("in", "near", "across", "outside", "northern", "southern", "eastern", "western"))
 SAYS = re.compile(r"(?: ?,[^,]{1,70},)? (?:also |had |has )?(?:said|says|told|added|wrote)\b")
 _PRONOUN = re.compile(r" ([Hh](?:e|is|im|er)|[Ss]he)\b")
 _PERSONAL = re.compile(r" ?, (?:\d\d ?[,.]|who\b)| who\b")
@@ -38,8 +37,7 @@ def find_mentions(text: str, sentences: list[Range]) -> list[Mention]:
     ]
     names = [name for *_, name in found]
     befores = [_last_word(text[max(start - 24, sentences[number][0]) : start]) for number, start, *_ in found]
-    places = {name.words for name, before in zip(names, befores, strict=True) if before in PLACE_WORDS}
-    referents = group_names(names, _defined_acronyms(text, found), places, common)
+    referents = group_names(names, befores, _defined_acronyms(text, found), common)
     mentions = []
     for (number, start, end, name), before in zip(found, befores, strict=True):
         referent = referents[name.words]
@@ -60,7 +58,12 @@ def _last_word(text: str) -> str:
 
 def _guess_genders(text: str, mentions: list[Mention]) -> None:
     """By the pronouns that follow a person's name before anyone else's does."""
-    people = [each for each in mentions if each.referent.kind == "person"]
+    people = [
+        each
+        for each in mentions
+        if each.referent.kind == "person"
+        or (each.referent.kind is None and not each.before and " " in each.referent.name)
+    ]
     stops = [each.start for each in people[1:]] + [len(text)]
     votes: dict[Referent, int] = defaultdict(int)
     for mention, stop in zip(people, stops, strict=False):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from eeqa.inference.linking.names import Name
-from eeqa.inference.linking.words import COMPANY_ENDINGS, COUNTRIES, PEOPLES, STOP
+from eeqa.inference.linking.words import COMPANY_ENDINGS, COUNTRIES, PEOPLES, PLACE_WORDS, STOP
 
 Words = tuple[str, ...]
 
@@ -21,18 +21,30 @@ class Referent:
 
 
 def group_names(
-    names: list[Name], acronyms: dict[Words, Words], places: set[Words], common: set[str]
+    names: list[Name], befores: list[str], acronyms: dict[Words, Words], common: set[str]
 ) -> dict[Words, Referent]:
-    """Longest first, so that a short form finds the full ones. If it fits several, it stays by itself."""
+    """Longest first, so that a short form finds the full ones. If it fits several, it stays by itself.
+
+    `befores` has the word before each name, or "" at a sentence's start.
+    """
+    places = {name.words for name, before in zip(names, befores, strict=True) if before in PLACE_WORDS}
+    inside = {name.words for name, before in zip(names, befores, strict=True) if before}
     counts = Counter(name.words for name in names)
     distinct = {name.words: name for name in reversed(names)}
+    distinct |= {name.words: name for name in reversed(names) if not name.text.isupper()}
     distinct |= {name.words: name for name in reversed(names) if name.title}
+    families = Counter(words[-1] for words in counts if len(words) == 2)
     referents: dict[Words, Referent] = {}
     owners: dict[Words, list[Referent]] = defaultdict(list)
     most: dict[Referent, int] = {}
+    order = {words: number for number, words in enumerate(counts)}
+    introduced: dict[Referent, int] = {}
     for words, name in sorted(distinct.items(), key=lambda item: -len(item[0])):
         is_acronym = name.text.isupper() and len(name.text) < 7
         fitting = owners.get((name.text.replace(".", "").replace(" ", ""),) if is_acronym else words, [])
+        if len(fitting) > 1:  # it stays with the one who went by it before the others came up
+            earlier = [each for each in fitting if introduced[each] < order[words]]
+            fitting = earlier if len(earlier) == 1 else fitting
         if words in acronyms and acronyms[words] in referents:
             referent = referents[acronyms[words]]
         elif len(fitting) == 1 and (is_acronym or name.kind in (None, "person")):
@@ -47,26 +59,29 @@ def group_names(
             most[referent] = counts[words]
             if len(fitting) > 1 and len(words) == 1 and not is_acronym and name.kind in (None, "person"):
                 referent.kind = "person"  # a family's name
-            for short in _short_forms(name, counts, common):
-                if name.kind or short not in places:
+            for short in _short_forms(name, families, common):
+                # As in "Securing Acme", where the first word has a capital only as a sentence's first.
+                is_chance = words not in inside and order.get(short, len(order)) < order[words]
+                if name.kind or not (short in places or is_chance):
                     owners[short].append(referent)
         referents[words] = referent
+        introduced[referent] = min(order[words], introduced.get(referent, len(order)))
     return referents
 
 
-def _short_forms(name: Name, counts: Counter[Words], common: set[str]) -> set[Words]:
+def _short_forms(name: Name, families: Counter[str], common: set[str]) -> set[Words]:
     words = name.words
     forms: set[Words] = set()
     if len(words) < 2:
         return forms
-    if name.kind != "person":
+    if name.kind != "person" and (name.kind or len(words) > 2):
         forms.add(("".join(word[0] for word in words if word not in STOP).upper(),))
     if words[-1] in COMPANY_ENDINGS:
         forms |= {words[:-1], words[:1]}
     elif name.kind == "person" or (name.kind is None and _looks_personal(name, common)):
         words = words[:-1] if words[-1] in ("jr", "sr") else words
         forms |= {words, words[-1:], words[-2:], (words[0], words[-1])}
-        if name.kind == "person" or words[-1:] in counts:
+        if name.kind == "person" or families[words[-1]] > 1:  # but "Apple" is not "Apple Watch"
             forms.add(words[:1])
         if len(words) > 2 and name.kind:  # the first of two family names
             forms |= {words[-2:-1], words[:-1]}

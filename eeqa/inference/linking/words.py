@@ -15,6 +15,7 @@ TITLES = _words("titles", "male_titles", "female_titles")
 FIRST_NAMES = _words("male_names", "female_names")
 COUNTRIES, PEOPLES = _words("countries"), _words("peoples")
 COMPANY_ENDINGS, PLACE_STARTS = _words("company_endings"), _words("place_starts")
+PLACE_WORDS = _words("before_places")
 
 PRONOUNS = dict.fromkeys(("he", "him", "his", "himself"), "male") | dict.fromkeys(
     ("she", "her", "hers", "herself"), "female"
