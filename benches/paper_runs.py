@@ -35,8 +35,7 @@ from eeqa.training.wording import Wording
 Result = dict[str, Any]
 
 READER = "arguments"
-# Sentences per step. An event has about three questions, so both come to about 128 rows.
-TRIGGER_BATCH, ARGUMENT_BATCH = 128, 24
+TRIGGER_BATCH, ARGUMENT_BATCH = 128, 40  # sentences; one with events has about five questions
 LEARNING_RATE, MAX_SPAN = 3e-4, 12
 
 
