@@ -141,3 +141,11 @@ def test_a_wrong_option_is_refused_before_any_work(cli, news, options, message):
     done = cli("run", news, *options, cwd=news.parent)
     assert done.returncode and message in done.stderr and "Traceback" not in done.stderr
     assert list(news.parent.iterdir()) == [news]
+
+
+def test_output_never_replaces_the_text_of_a_brat_input(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("Ann resigned.")
+    (tmp_path / "a.ann").write_text("")
+    result = cli("run", tmp_path / "a.ann", "-o", tmp_path / "a.txt", "--format", "jsonl")
+    assert "also an input" in result.stderr
+    assert (tmp_path / "a.txt").read_text() == "Ann resigned."

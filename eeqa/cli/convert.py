@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from eeqa.document import Document
 from eeqa.errors import InputError
-
-if TYPE_CHECKING:
-    from eeqa.formats import ReadOptions
 
 
 @click.command("convert")
@@ -53,7 +49,7 @@ def command(
     options = ReadOptions(encoding, text_fields, source_format)
     if split and not (len(inputs) == 1 and inputs[0].is_dir()):
         raise InputError("--split picks documents from one folder. Give the corpus's folder as the input.")
-    check_output(output, [*inputs, *_read_along(inputs, options), *filter(None, [split, schema])])
+    check_output(output, [*inputs, *filter(None, [split, schema])], options)
     items = read_documents(listed_files(split, inputs[0], options) if split else inputs, options)
     respeller = Respeller(load_schema(schema)) if schema else None
     written = events = bad = 0
@@ -80,16 +76,3 @@ def command(
     click.echo(f"Wrote {written:,} document(s) with {events:,} event(s).", err=True)
     if bad:
         raise InputError(f"{bad:,} bad record(s) were left out.")
-
-
-def _read_along(inputs: tuple[Path, ...], options: "ReadOptions") -> Iterator[Path]:
-    """The files that are read without being named, such as the text of a brat file."""
-    from eeqa.formats.choosing import able_to, has_extension
-    from eeqa.formats.labels.splits import LIST_EXTENSION, listed_files
-
-    readers = [each for each in able_to("read").values() if hasattr(each, "companions")]
-    for given in inputs:
-        is_list = given.suffix == LIST_EXTENSION and given.is_file()
-        for path in listed_files(given, given.parent, options) if is_list else [given]:
-            yield path
-            yield from (each for r in readers if has_extension(path, r) for each in r.companions(path))

@@ -4,27 +4,38 @@ import codecs
 import gzip
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from eeqa.document import Document
 from eeqa.errors import EeqaError
-from eeqa.formats.choosing import is_special, writer_for
-from eeqa.formats.reading import input_files
+from eeqa.formats.base import ReadOptions
+from eeqa.formats.choosing import able_to, has_extension, is_special, writer_for
+from eeqa.formats.labels.splits import LIST_EXTENSION, listed_files
+from eeqa.formats.reading import DEFAULTS, input_files
 from eeqa.formats.streams import STDIO, is_gzip
 from eeqa.schema import Schema
 
 
-def check_output(output: Path | str, inputs: Sequence[Path | str]) -> None:
+def check_output(output: Path | str, inputs: Sequence[Path | str], options: ReadOptions = DEFAULTS) -> None:
     """Refuse an output that is one of the inputs, under any name, or lies among an input folder's files."""
     output = Path(output)
     if output == STDIO or not output.exists() or is_special(output):
         return
     for given in map(Path, inputs):
-        paths = [Path("/dev/stdin")] if given == STDIO else [given, *input_files(given)]
+        paths = [Path("/dev/stdin")] if given == STDIO else [given, *_files_read(given, options)]
         if any(path.exists() and path.samefile(output) for path in paths):
             raise EeqaError(f"{output} is also an input, and would be overwritten. Choose another output.")
+
+
+def _files_read(given: Path, options: ReadOptions) -> Iterator[Path]:
+    """Those that are read without being named too, such as the text of a brat file."""
+    is_list = given.suffix == LIST_EXTENSION and given.is_file()
+    readers = [each for each in able_to("read").values() if hasattr(each, "companions")]
+    for path in listed_files(given, given.parent, options) if is_list else input_files(given):
+        yield path
+        yield from (each for r in readers if has_extension(path, r) for each in r.companions(path))
 
 
 def write_documents(
