@@ -1,6 +1,5 @@
 """Export the packed network as int8 ONNX graphs, which all read one safetensors file."""
 
-import copy
 import json
 import logging
 import warnings
@@ -11,64 +10,13 @@ import torch
 from safetensors.torch import save
 from torch import Tensor, nn
 from torch.export import Dim
-from torch.onnx.ops import symbolic
 
-from eeqa.encoders.torch.layers import Attention
 from eeqa.encoders.torch.network import LIKENESS, MATCH, Network
 from eeqa.models.folder import WEIGHTS
 from eeqa.questions.packed import TYPE_VECTORS
+from eeqa.training.quantising import Ranges, quantised
 
 OPSET = 20  # the first with Gelu
-LINEAR_LEVELS = 63  # 7 bits: 8 would saturate on processors without VNNI
-
-
-def _quantise(weight: Tensor, levels: int) -> tuple[Tensor, Tensor]:
-    scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / levels
-    return (weight / scale).round().to(torch.int8), scale
-
-
-def _contributed(name: str, inputs: list[Tensor | None], shape: tuple[int, ...], **attributes: int) -> Tensor:
-    return symbolic(
-        f"com.microsoft::{name}", inputs, dict(attributes), dtype=torch.float32, shape=shape, version=1
-    )
-
-
-class Int8Linear(nn.Module):
-    """Each input row has its own scale, so that no row's result depends on another."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        rows, scale = _quantise(linear.weight.detach(), LINEAR_LEVELS)
-        self.columns, self.scale = nn.Buffer(rows.T.contiguous()), nn.Buffer(scale)
-        self.bias = linear.bias
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        peak = inputs.abs().amax(-1, keepdim=True) + 1e-8
-        step, zero = torch.tensor(1 / 127), torch.tensor(128, dtype=torch.uint8)
-        integers = symbolic(
-            "::QuantizeLinear", [inputs / peak, step, zero], dtype=torch.uint8, shape=inputs.shape
-        )
-        operands: list[Tensor | None] = [integers, self.columns, step, self.scale[:, 0], zero]
-        product = _contributed("MatMulIntegerToFloat", operands, (*inputs.shape[:-1], len(self.scale)))
-        return product * peak + self.bias
-
-
-class Int8Embedding(nn.Module):
-    def __init__(self, embedding: nn.Embedding) -> None:
-        super().__init__()
-        self.rows, self.scale = map(nn.Buffer, _quantise(embedding.weight.detach(), 127))
-
-    def forward(self, ids: Tensor) -> Tensor:
-        return nn.functional.embedding(ids, self.rows).float() * nn.functional.embedding(ids, self.scale)
-
-
-class FusedAttention(nn.Module):
-    def __init__(self, attention: Attention) -> None:
-        super().__init__()
-        self.heads = attention.heads
-
-    def forward(self, query: Tensor, key: Tensor, value: Tensor, mask: None) -> Tensor:
-        return _contributed("MultiHeadAttention", [query, key, value], query.shape, num_heads=self.heads)
 
 
 class Stage(nn.Module):
@@ -80,12 +28,8 @@ class Stage(nn.Module):
         return tuple(output.clone() for output in getattr(self.network, self.name)(*inputs))
 
 
-def export(network: Network, folder: Path) -> None:
-    network = copy.deepcopy(network).cpu().eval()
-    swaps = {nn.Linear: Int8Linear, nn.Embedding: Int8Embedding, Attention: FusedAttention}
-    for name, module in list(network.named_modules()):
-        if type(module) in swaps:
-            network.set_submodule(name, swaps[type(module)](module))
+def export(network: Network, folder: Path, ranges: Ranges) -> None:
+    network = quantised(network, ranges)
     (folder / WEIGHTS).write_bytes(save(network.state_dict()))  # save_file would hide it from other users
     places = _tensor_places(folder / WEIGHTS)
     for stage, inputs in _sample_inputs(network.shape.width).items():

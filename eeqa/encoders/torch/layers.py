@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -17,6 +18,14 @@ class Shape:
     epsilon: float
     shared_layers: int  # run once per sentence; the rest run again for each event
     trigger_layers: int  # the depth at which words are scored against types
+
+
+def parts(features: Tensor, count: int) -> list[Tensor]:
+    """Like chunk, which would export as slow sequence operators."""
+    size = features.shape[-1] // count
+    if torch.compiler.is_exporting():
+        return [features[..., n * size : (n + 1) * size] for n in range(count)]
+    return list(features.split(size, -1))  # its backward pass is the cheaper
 
 
 class Attention(nn.Module):
@@ -43,7 +52,8 @@ class Layer(nn.Module):
         self.dropout = nn.Dropout()
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
-        attended = self.attend(*self.project(states).chunk(3, -1), mask)
+        query, key, value = parts(self.project(states), 3)
+        attended = self.attend(query, key, value, mask)
         states = self.attention_norm(states + self.dropout(self.merge(attended)))
         return self.output_norm(states + self.dropout(self.reduce(functional.gelu(self.expand(states)))))
 

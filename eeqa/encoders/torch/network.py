@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from eeqa.document import STATUSES
-from eeqa.encoders.torch.layers import Embeddings, Layer, Shape
+from eeqa.encoders.torch.layers import Embeddings, Layer, Shape, parts
 from eeqa.questions.packed import REACH
 from eeqa.schema import SPAN_STYLES
 
@@ -124,9 +124,9 @@ class ArgumentHead(nn.Module):
     ) -> tuple[Tensor, ...]:
         """Start, end, no-answer and pair scores; phrase logits [rows, 2, words, words]; status logits."""
         opening, closing = self.opening(states), self.closing(states)
-        to_start, to_end, to_inside, gate = (self.pointers(questions) / 2).chunk(4, -1)
-        starts, insides, left, opens, phrase_starts = pick(opening, first).chunk(5, -1)
-        ends, right, closes, phrase_ends = pick(closing, last).chunk(4, -1)
+        to_start, to_end, to_inside, gate = parts(self.pointers(questions) / 2, 4)
+        starts, insides, left, opens, phrase_starts = parts(pick(opening, first), 5)
+        ends, right, closes, phrase_ends = parts(pick(closing, last), 4)
 
         start, end = (to_start @ starts.mT).float(), (to_end @ ends.mT).float()
         no_answer = torch.cat([to_start @ opening[:, :1, :KEY].mT, to_end @ closing[:, :1, :KEY].mT], -1)
