@@ -37,9 +37,11 @@ def measure(recipe: Recipe, folder: Path, device: str) -> dict[str, Any]:
     gold = labels_of_roles(gold, recipe.roles) if recipe.roles else gold
     shape = extractor.manifest.network
     size = f", {shape['layers']} layers of {shape['width']}" if "layers" in shape else ""
-    took = re.search(r"Trained for \d+ steps, in (.+)\.", (folder / CARD).read_text(encoding="utf-8"))
+    # From the card, since a reused model may have been trained with other options than the recipe's.
+    card = (folder / CARD).read_text(encoding="utf-8")
+    took, base = re.search(r"Trained for \d+ steps, in (.+)\.", card), re.search("starts from `(.+?)`", card)
     return {
-        "encoder": f"{Path(recipe.base).name}{size}, {extractor.manifest.encoders[0]}",
+        "encoder": f"{Path(base[1] if base else recipe.base).name}{size}, {extractor.manifest.encoders[0]}",
         "training": took[1] if took else "not stated",
         "end to end": f1_scores(extractor, gold, gold_triggers=False),
         "gold triggers": f1_scores(extractor, gold, gold_triggers=True),
