@@ -98,8 +98,8 @@ class Extractor:
             }
             if unknown := {name for *_, name in given} - self.schema.types.keys():
                 raise InputError(
-                    f"Document {passage.document.id} has a trigger of type {min(unknown)!r}, which the schema "
-                    "lacks. Give a --schema that has it, or leave it out with --types."
+                    f"Document {passage.document.id} has a trigger of type {min(unknown)!r}, which the "
+                    "schema lacks. Give a --schema that has it, or leave it out with --types."
                 )
             draft.candidates = [Candidate(event, kept=True) for event in given.values()]
         return {}

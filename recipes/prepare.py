@@ -1,6 +1,7 @@
 """Build the built-in model's training files: python recipes/prepare.py DATA OUT
 
-DATA holds the public corpora. No text of a news article that is kept for fitting, choosing or testing gets through.
+DATA holds the public corpora. No text of a news article that is kept for fitting, choosing or testing
+is trained on.
 """
 
 import csv

@@ -46,7 +46,8 @@ class Manifest:
             for name in ("calibration", "unseen_calibration")
             if table[name]
         }
-        return cls(**table | calibrations | {"schema": Schema.from_table(table["schema"])})
+        settings = {name: value for name, value in table.items() if name != "schema"}
+        return cls(Schema.from_table(table["schema"]), **settings | calibrations)
 
 
 @dataclass

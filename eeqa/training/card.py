@@ -32,7 +32,8 @@ def write_card(
         "| Source | Documents | Events | Credit and licence |",
         "|---|---|---|---|",
         *(
-            f"| {_short(c.source.path)} | {len(c.documents)} | {c.events()} | {c.source.credit or 'not stated'} |"
+            f"| {_short(c.source.path)} | {len(c.documents)} | {c.events()} "
+            f"| {c.source.credit or 'not stated'} |"
             for c in data.train
         ),
         "",

@@ -113,7 +113,7 @@ def _add_answer(
     elif words[1] - words[0] >= max_span:
         why = f"are left out, as they are longer than {max_span} words"
     else:
-        phrase = argument.phrase and window.locate(argument.phrase.start, argument.phrase.end)
+        phrase = window.locate(argument.phrase.start, argument.phrase.end) if argument.phrase else None
         holds_head = phrase and phrase[0] <= words[0] and words[1] <= phrase[1]
         answer = GoldAnswer(words, phrase if holds_head else None, _probability(argument, example.corpus))
         event.answers[argument.role].append(answer)

@@ -61,7 +61,8 @@ class PackedLearner:
         shape = network.shape = replace(network.shape, **{k: v for k, v in depths.items() if v is not None})
         if not shape.shared_layers <= shape.trigger_layers <= shape.layers > shape.shared_layers:
             raise InputError(
-                f"The base has {shape.layers} layers. shared_layers must be fewer, and trigger_layers between the two."
+                f"The base has {shape.layers} layers. shared_layers must be fewer, "
+                "and trigger_layers between the two."
             )
         for dropout in (each for each in network.modules() if isinstance(each, nn.Dropout)):
             dropout.p = recipe.dropout

@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -73,8 +74,10 @@ def run_steps(
     # Early checkpoints never win, so they are not judged.
     judged = {round(len(steps) * (1 - 0.6 * n / recipe.evaluations)) for n in range(recipe.evaluations)}
     remaining = range(state["done"], len(steps))
-    workers = 3 if device.type == "cuda" else 0  # on a CPU they would only compete with the network
-    loader = DataLoader(Steps(learner, steps, recipe.seed), None, sampler=remaining, num_workers=workers)
+    # On a CPU, workers would only compete with the network. They must be forked: learners do not pickle.
+    forks = device.type == "cuda" and sys.platform == "linux"
+    workers: dict[str, Any] = {"num_workers": 3, "multiprocessing_context": "fork"} if forks else {}
+    loader = DataLoader(Steps(learner, steps, recipe.seed), None, sampler=remaining, **workers)
     console, losses, started = Console(stderr=True), [], time.monotonic()
     saved = started
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
@@ -99,7 +102,8 @@ def run_steps(
             done = state["done"] = step + 1
             progress.advance(bar)
             if done in judged or done % max(len(steps) // 10, 1) == 0:
-                line = f"Step {done}/{len(steps)}, {time.monotonic() - started:.0f} s: loss {sum(losses) / len(losses):.3f}"
+                seconds, mean = time.monotonic() - started, sum(losses) / len(losses)
+                line = f"Step {done}/{len(steps)}, {seconds:.0f} s: loss {mean:.3f}"
                 losses = []
                 if judge and done in judged:
                     with half_precision(device):

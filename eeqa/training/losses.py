@@ -1,7 +1,7 @@
 """The packed layout's loss.
 
-Every word and every span is its own yes-or-no question. So several answers can be right at once, scores come out as
-probabilities, and a type's scores do not depend on which other types the schema has.
+Every word and every span is its own yes-or-no question. So several answers can be right at once, scores come
+out as probabilities, and a type's scores do not depend on which other types the schema has.
 """
 
 import torch

@@ -123,6 +123,7 @@ def _build(kind: type[Table], table: dict[str, Any], path: Path) -> Table:
         wanted = list if get_origin(hints[key]) is list else hints[key]
         if not (isinstance(value, wanted) or (type(value) is int and isinstance(0.0, wanted))):
             raise InputError(f"{path}: {key} = {value!r} has the wrong type. See docs/train.md.")
-        if type(value) in (int, float) and (value < 0 or (value == 0 and key not in _MAY_BE_ZERO)):
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        if is_number and (table[key] < 0 or (value == 0 and key not in _MAY_BE_ZERO)):
             raise InputError(f"{path}: {key} = {value!r} is too small.")
     return kind(**table)

@@ -41,7 +41,7 @@ def train(recipe: Recipe, output: Path, *, overwrite: bool = False, say: Say = p
     )
     is_folder = recipe.base == "builtin" or (Path(recipe.base) / MANIFEST).exists()
     base = Model.open(recipe.base) if is_folder else None
-    data = load_data(recipe, base and base.manifest.schema)
+    data = load_data(recipe, base.manifest.schema if base else None)
     manifest, examples = _prepare(recipe, data, say)
 
     torch.manual_seed(recipe.seed)

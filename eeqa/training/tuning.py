@@ -55,9 +55,9 @@ def calibrate(extractor: Extractor, corpora: list[Corpus]) -> tuple[Calibration,
                 for argument in (answer.argument for answer in candidate.answers):
                     alone = Event(candidate.event.type, candidate.event.trigger, [argument])
                     arguments.append((argument.score or 0, items([alone], "AC+") <= right))
-    trigger, trigger_f1 = _fit(triggers, gold_triggers, extractor.decoder)
-    argument, argument_f1 = _fit(arguments, gold_arguments, extractor.decoder)
-    return Calibration(trigger, argument), (trigger_f1 + argument_f1) / 2
+    trigger_scale, trigger_f1 = _fit(triggers, gold_triggers, extractor.decoder)
+    argument_scale, argument_f1 = _fit(arguments, gold_arguments, extractor.decoder)
+    return Calibration(trigger_scale, argument_scale), (trigger_f1 + argument_f1) / 2
 
 
 def _fit(candidates: list[tuple[float, bool]], gold: int, decoder: SpanDecoder) -> tuple[Scale, float]:

@@ -1,7 +1,7 @@
 """The packed network. Nothing in its weights is tied to a list of types or roles.
 
-Its stages are separate methods, and each is exported as one ONNX graph. Masks are None where nothing is padded.
-`first` and `last` hold each word's first and last piece, and 0 for padding.
+Its stages are separate methods, and each is exported as one ONNX graph. Masks are None where nothing is
+padded. `first` and `last` hold each word's first and last piece, and 0 for padding.
 """
 
 import torch

@@ -58,7 +58,7 @@ def load_network(model: Model) -> Network:
 
 
 def load_pretrained(name: str) -> tuple[Network, Tokenizer]:
-    """A network with a hub or local checkpoint's layers and fresh heads. It shares a quarter of its layers."""
+    """A network with a checkpoint's layers and fresh heads. It shares a quarter of its layers."""
     from transformers import AutoModel
 
     from eeqa.encoders.torch.pretrained import load_tokenizer, load_transformer
