@@ -36,7 +36,12 @@ class Attention(nn.Module):
     def forward(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
         query, key, value = (x.unflatten(-1, (self.heads, -1)).transpose(1, 2) for x in (query, key, value))
         visible = None if mask is None else mask[:, None, None]
-        return functional.scaled_dot_product_attention(query, key, value, visible).transpose(1, 2).flatten(2)
+        # On a CPU, the fused kernel's backward pass is several times slower in bf16 than in float32.
+        with torch.autocast("cpu", enabled=False):
+            if query.is_cpu:
+                query, key, value = query.float(), key.float(), value.float()
+            attended = functional.scaled_dot_product_attention(query, key, value, visible)
+        return attended.transpose(1, 2).flatten(2)
 
 
 class Layer(nn.Module):
