@@ -12,6 +12,11 @@ SUPPORT = 3  # how many claims elsewhere a record cites
 _PLAIN = Scale()
 
 
+def any_subject(claim: Claim) -> str:
+    """Weights that all words of a type, or all types with a role, share. The paper's form has none."""
+    return f"*|{claim.label}"
+
+
 @dataclass(frozen=True)
 class Classifier:
     """Two layers. The paper's features are learnt from gold labels, of which there are many.
@@ -32,11 +37,16 @@ class Classifier:
             features["new subject"] = 1.0
         else:
             features["subject"] = weights.get("", 0.0)
-            features["cross-event"] = sum([weights.get(name, 0.0) for name in context.elsewhere(claim)])
+        features["cross-event"] = sum(self._gains(context, claim).values())
         if self.uses_scores:
             features["score"] = odds(claim.score)
-            features |= context.beyond(claim)[0]
+            features |= context.beyond(claim)
         return features
+
+    def _gains(self, context: Context, claim: Claim) -> dict[str, float]:
+        """The first layer's weight for each thing that holds elsewhere."""
+        own, shared = self.paper.get(context.subject(claim), {}), self.paper.get(any_subject(claim), {})
+        return {name: own.get(name, 0.0) + shared.get(name, 0.0) for name in context.elsewhere(claim)}
 
     def revise(self, draft: Draft, inferencer: str, types: frozenset[str]) -> None:
         """Decide each doubtful place again, unless a type that was not trained on has a claim to it."""
@@ -61,9 +71,8 @@ class Classifier:
 
     def _support(self, context: Context, claim: Claim) -> list[Claim]:
         """The claims elsewhere that spoke for this one, the like ones first."""
-        weights, elsewhere = self.paper.get(context.subject(claim), {}), context.elsewhere(claim)
-        scale = self.weights.get("cross-event", 0.0)
-        helping = sorted((-gain, name) for name in elsewhere if (gain := scale * weights.get(name, 0.0)) > 0)
-        found = context.beyond(claim)[1] if self.uses_scores else []
-        found = [*found, *(elsewhere[name] for _, name in helping)]
+        scale, elsewhere = self.weights.get("cross-event", 0.0), context.elsewhere(claim)
+        ranked = sorted((-scale * gain, name) for name, gain in self._gains(context, claim).items())
+        found = context.alike(claim)[:1] if self.uses_scores else []
+        found += [elsewhere[name] for loss, name in ranked if loss < 0]
         return list({id(each.choice): each for each in found}.values())[:SUPPORT]

@@ -10,7 +10,7 @@ from eeqa.document import Record
 from eeqa.draft import Draft
 from eeqa.evaluation.scores import Counts
 from eeqa.inference import maxent
-from eeqa.inference.classifier import Classifier
+from eeqa.inference.classifier import Classifier, any_subject
 from eeqa.inference.contexts import Context, RoleContext, TriggerContext
 from eeqa.inference.examples import Examples, Marker, gold_draft, revised, tune
 from eeqa.inference.proposals import propose_arguments, propose_triggers, trigger_lexicon
@@ -32,7 +32,7 @@ def learn(examples: Examples, uses_scores: bool) -> Record:
         return {}
     schema = drafts[0].schema
     sure = [gold_draft(document, schema) for document in gold]
-    trigger_paper, role_paper = _paper_triggers(sure), _paper_roles(sure, schema)
+    trigger_paper, role_paper = _paper_triggers(sure, uses_scores), _paper_roles(sure, schema, uses_scores)
 
     if not uses_scores:
         drafts = revised(drafts, partial(propose_triggers, lexicon=trigger_lexicon(trigger_paper)))
@@ -46,27 +46,28 @@ def learn(examples: Examples, uses_scores: bool) -> Record:
     return {"types": list(schema.types), "triggers": _state(triggers), "roles": _state(roles)}
 
 
-def _paper_triggers(drafts: list[Draft]) -> dict[str, maxent.Weights]:
+def _paper_triggers(drafts: list[Draft], shares: bool) -> dict[str, maxent.Weights]:
     contexts = (TriggerContext(draft, START) for draft in drafts)
     lexicon = trigger_lexicon(sorted({each.subject(c) for each in contexts for c in each.table.claims}))
-    return _paper_layer(TriggerContext, revised(drafts, partial(propose_triggers, lexicon=lexicon)))
+    return _paper_layer(TriggerContext, revised(drafts, partial(propose_triggers, lexicon=lexicon)), shares)
 
 
-def _paper_roles(drafts: list[Draft], schema: Schema) -> dict[str, maxent.Weights]:
+def _paper_roles(drafts: list[Draft], schema: Schema, shares: bool) -> dict[str, maxent.Weights]:
     subjects = {f"{kind.name}|{role.name}" for kind in schema.types.values() for role in kind.roles}
-    return _paper_layer(RoleContext, revised(drafts, partial(propose_arguments, subjects=subjects)))
+    return _paper_layer(RoleContext, revised(drafts, partial(propose_arguments, subjects=subjects)), shares)
 
 
-def _paper_layer(kind: type[Context], drafts: Iterable[Draft]) -> dict[str, maxent.Weights]:
+def _paper_layer(kind: type[Context], drafts: Iterable[Draft], shares: bool) -> dict[str, maxent.Weights]:
     """Learn from gold drafts, in which what is not kept is wrong. An absent feature folds into the bias."""
     rows, labels = [], []
     for draft in drafts:
         context = kind(draft, START)
         for claim in context.table.claims:
-            subject = context.subject(claim)
-            # The bias has a larger value so that it is held nearer to zero less than the rest.
+            own, elsewhere = context.subject(claim), context.elsewhere(claim)
+            subjects = (own, any_subject(claim)) if shares else (own,)
+            # The bias has a larger value, so that the penalty holds it back less than the rest.
             rows.append(
-                {f"{subject}\n": 3.0} | {f"{subject}\n{name}": 1.0 for name in context.elsewhere(claim)}
+                {f"{own}\n": 3.0} | {f"{each}\n{name}": 1.0 for each in subjects for name in elsewhere}
             )
             labels.append(claim.choice.kept)
     layer: dict[str, maxent.Weights] = defaultdict(dict)

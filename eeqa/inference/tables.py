@@ -65,10 +65,11 @@ class Table:
 
     def __init__(self, claims: list[Claim], settings: Settings) -> None:
         self.claims = claims
+        self.ranked = sorted(claims, key=lambda claim: -claim.score)
         self.confident: dict[Any, list[Claim]] = {}  # of one label for each key, best first
         self.conflicts: dict[Any, list[Claim]] = {}
         sure = defaultdict(list)
-        for claim in sorted(claims, key=lambda claim: -claim.score):
+        for claim in self.ranked:
             if claim.score >= settings.confident:
                 sure[claim.key].append(claim)
         for key, group in sure.items():
