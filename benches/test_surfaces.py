@@ -84,7 +84,7 @@ def test_every_surface(once, figures, extractor, server, corpus, shape):
         detail = f"{count_words(texts):,} words: {taken * 1e3:,.0f} ms against {python * 1e3:,.0f} ms"
         figures.add(f"Time for {shape}, {surface} against Python", taken / python, detail=detail)
     found = sum(len(document.events) for document in documents[0])
-    assert found == output.read_bytes().count(b'"trigger":') == answers[0].count(b'"trigger":')
+    assert found == output.read_bytes().count(b'"arguments":') == answers[0].count(b'"arguments":')
 
 
 def test_server_under_load(once, figures, corpus, whole_run, size):

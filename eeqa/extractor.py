@@ -54,20 +54,19 @@ class Extractor:
             raise TypeError("pipe takes many texts; for one, call the extractor itself")
         linker = Linker()
         for passages in group_passages(map(_as_document, texts), self.manifest.context):
-            drafts = [self._start(passage) for passage in passages]
-            states = (
-                self._take_triggers(passages, drafts)
-                if self.gold_triggers
-                else self._find_triggers(passages, drafts)
-            )
-            self._ask(passages, drafts, states)
-            for draft in drafts:
-                linker.link(draft)
-                self.inferencer.revise_arguments(draft)
-                draft.drop_below_min_score()
-                if self.types is not None:
-                    draft.candidates = [each for each in draft.candidates if each.event.type in self.types]
-            yield from zip(passages, drafts, strict=True)
+            yield from zip(passages, self._extract(passages, linker), strict=True)
+
+    def _extract(self, passages: list[Passage], linker: Linker) -> list[Draft]:
+        drafts = [self._start(passage) for passage in passages]
+        get_triggers = self._take_triggers if self.gold_triggers else self._find_triggers
+        self._ask(passages, drafts, get_triggers(passages, drafts))
+        for draft in drafts:
+            linker.link(draft)
+            self.inferencer.revise_arguments(draft)
+            draft.drop_below_min_score()
+            if self.types is not None:
+                draft.candidates = [each for each in draft.candidates if each.event.type in self.types]
+        return drafts
 
     def _start(self, passage: Passage) -> Draft:
         whole = dict.fromkeys(window.sentence for window in passage.windows)

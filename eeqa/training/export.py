@@ -14,7 +14,7 @@ from torch.export import Dim
 from eeqa.encoders.torch.network import LIKENESS, MATCH, Network
 from eeqa.models.folder import WEIGHTS
 from eeqa.questions.packed import TYPE_VECTORS
-from eeqa.training.quantising import Ranges, quantised
+from eeqa.training.quantising import quantised
 
 OPSET = 20  # the first with Gelu
 
@@ -28,8 +28,8 @@ class Stage(nn.Module):
         return tuple(output.clone() for output in getattr(self.network, self.name)(*inputs))
 
 
-def export(network: Network, folder: Path, ranges: Ranges) -> None:
-    network = quantised(network, ranges)
+def export(network: Network, folder: Path) -> None:
+    network = quantised(network)
     (folder / WEIGHTS).write_bytes(save(network.state_dict()))  # save_file would hide it from other users
     places = _tensor_places(folder / WEIGHTS)
     for stage, inputs in _sample_inputs(network.shape.width).items():

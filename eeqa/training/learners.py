@@ -97,7 +97,7 @@ class PackedLearner:
         if "onnx" in self.manifest.encoders:
             from eeqa.training.export import export
 
-            export(self.module, folder, {})
+            export(self.module, folder)
         else:
             (folder / WEIGHTS).write_bytes(save(self.module.state_dict()))
 

@@ -46,7 +46,9 @@ def train(recipe: Recipe, output: Path, *, overwrite: bool = False, say: Say = p
 
     if base and base.manifest.layout == recipe.layout:  # it stands unless a dev set gives a better one
         familiar = data.schema.types.keys() <= base.manifest.schema.types.keys()
-        manifest.calibration = (not familiar and base.manifest.unseen_calibration) or base.manifest.calibration
+        manifest.calibration = (
+            not familiar and base.manifest.unseen_calibration
+        ) or base.manifest.calibration
 
     torch.manual_seed(recipe.seed)
     learner = LEARNERS[recipe.layout](recipe, base, wording, manifest)

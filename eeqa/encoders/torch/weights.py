@@ -49,9 +49,7 @@ def load_network(model: Model) -> Network:
     for name in [name for name in tensors if name.endswith((".columns", ".rows"))]:
         module, _, kind = name.rpartition(".")
         rows = tensors.pop(name).T if kind == "columns" else tensors.pop(name)
-        tensors[f"{module}.weight"] = (
-            rows.float() * tensors.pop(f"{module}.scale") * tensors.pop(f"{module}.smoothing", 1.0)
-        )
+        tensors[f"{module}.weight"] = rows.float() * tensors.pop(f"{module}.scale")
     network = Network(Shape(**model.manifest.network))
     network.load_state_dict(tensors)
     return network
