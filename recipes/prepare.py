@@ -4,7 +4,6 @@ DATA holds the public corpora. No text of a news article that is kept for fittin
 is trained on.
 """
 
-import csv
 import gzip
 import json
 import re
@@ -138,13 +137,6 @@ def question_event(entry: Record, text: str, places: list[tuple[int, int]]) -> R
     }
 
 
-def raw_articles(data: Path, barred_urls: set[str]) -> Iterator[Record]:
-    for path in sorted(data.glob("raw/*.csv")):
-        with path.open(encoding="utf-8", newline="") as file:
-            rows = [row for row in csv.DictReader(file) if row["url"] not in barred_urls]
-        yield from ({"text": f"{row['title']}\n\n{row['text']}"} for row in rows)
-
-
 def main(data: Path, out: Path) -> None:
     train, dev, test = (read(data / "news" / f"{split}.jsonl") for split in ("train", "dev", "test"))
     barred = train[KEPT_OUT - 1 :: KEPT_OUT] + dev + test
@@ -155,10 +147,8 @@ def main(data: Path, out: Path) -> None:
     write(out / "geneva.jsonl", geneva(data))
     write(out / "wikievents.jsonl", read(data / "wikievents" / "train.jsonl"))
     pages = {record["id"].removeprefix("wikinews-page-") for record in barred}
-    questions = list(natural_questions(data, pages))
+    questions = natural_questions(data, pages)
     write(out / "questions.jsonl", (record for record in questions if record["events"]))
-    raw = list(raw_articles(data, {record["meta"]["url"] for record in train + dev + test}))
-    write(out / "unlabelled.jsonl", raw + [whole({"text": record["text"]}) for record in questions])
 
 
 if __name__ == "__main__":

@@ -42,20 +42,16 @@ class BatchBuilder:
     def _choose_types(self, examples: list[Example], rng: random.Random) -> dict[TypeKey, Corpus]:
         """The types that occur, and a sample of the others that the texts were labelled for."""
         limit = self.recipe.types_per_batch
-        gold: dict[TypeKey, Corpus] = {}
-        taught: dict[TypeKey, Corpus] = {}  # a teacher names too many to take them all
-        absent: dict[TypeKey, Corpus] = {}
+        occurring: dict[TypeKey, Corpus] = {}
+        offered: dict[TypeKey, Corpus] = {}
         for example in (example for example in examples if example.types):
             corpus, names = example.corpus, example.types
-            occurring = taught if corpus.source.soft else gold
             occurring.update({(corpus.source.schema, event.type): corpus for event in example.events})
-            offered = names if len(names) <= limit else rng.sample(names, 2)
-            absent.update({(corpus.source.schema, name): corpus for name in offered})
-        for others, share in ((taught, 0.7), (absent, 1.0)):
-            fresh = [key for key in others if key not in gold]
-            room = max(int(share * limit) - len(gold), limit // 3)
-            gold.update({key: others[key] for key in rng.sample(fresh, min(room, len(fresh)))})
-        return gold
+            some = names if len(names) <= limit else rng.sample(names, 2)
+            offered.update({(corpus.source.schema, name): corpus for name in some})
+        absent = [key for key in offered if key not in occurring]
+        room = min(max(limit - len(occurring), limit // 3), len(absent))
+        return occurring | {key: offered[key] for key in rng.sample(absent, room)}
 
     def _triggers(self, examples: list[Example], words: int, rng: random.Random) -> Batch:
         types = self._choose_types(examples, rng)
@@ -76,13 +72,11 @@ class BatchBuilder:
                 row, [columns[k] for name in example.types if (k := (source.schema, name)) in columns]
             ] = source.unmarked
             owned[row, core.start : core.stop] = 1
-            for event in sorted(example.events, key=lambda event: event.probability):
+            for event in example.events:
                 first, last = event.words
-                if (column := columns.get((source.schema, event.type))) is not None:
-                    targets[row, first : last + 1, column] = event.probability
-                if event.probability > 0.3:
-                    joins[row, first : min(last + 2, len(example.window.words))] = 0
-                    joins[row, first + 1 : last + 1] = 1
+                targets[row, first : last + 1, columns[source.schema, event.type]] = 1
+                joins[row, first : min(last + 2, len(example.window.words))] = 0
+                joins[row, first + 1 : last + 1] = 1
         worded = [self.wording.event_type(corpus, name, rng) for (_, name), corpus in types.items()]
         prompts = _prompts("type", [type_prompt(kind, self.vocabulary) for kind in worded])
         return prompts | {"trigger_targets": targets, "sureness": sureness, "owned": owned, "joins": joins}
@@ -99,7 +93,7 @@ class BatchBuilder:
         if not events:
             return {}
         numbers: dict[str, int] = {}
-        asked, styles, answers, probabilities = [], [], [], []
+        asked, styles, answers = [], [], []
         phrases = np.full((len(events), 2, batch["first"].shape[1]), IGNORED)
         for n, (row, event) in enumerate(events):
             questions = self.wording.questions(examples[row].corpus, event, rng) or {"": ""}
@@ -111,7 +105,6 @@ class BatchBuilder:
                     answers.append(
                         (n, slot, *(answer.phrase if use_phrases and answer.phrase else answer.words))
                     )
-                    probabilities.append(answer.probability)
                     if answer.phrase and style == "head":
                         phrases[n, (0, 1), answer.words] = answer.phrase
         return _prompts("question", [question_prompt(question, self.vocabulary) for question in numbers]) | {
@@ -121,7 +114,6 @@ class BatchBuilder:
             "asked_mask": present([len(each) for each in asked], max(map(len, asked))),
             "styles": np.array(styles),
             "answers": np.array(answers, np.int64).reshape(-1, 4),
-            "answer_probabilities": np.array(probabilities, np.float32),
             "phrases": phrases,
             "statuses": np.array([STATUSES.index(e.status) if e.status else IGNORED for _, e in events]),
         }

@@ -22,14 +22,12 @@ MAX_SPAN_RANGE = (12, 100)
 class GoldAnswer:
     words: Words
     phrase: Words | None
-    probability: float
 
 
 @dataclass(slots=True)
 class GoldEvent:
     type: str
     words: Words
-    probability: float
     status: str | None
     answers: dict[str, list[GoldAnswer]]  # the roles to ask, unanswered ones too
 
@@ -79,9 +77,7 @@ def build_examples(corpus: Corpus, context: int, max_span: int, coverage: Covera
                 if example.window.span(*place[1:]) != event.trigger:
                     coverage.problems["triggers", "are moved to word edges"].append(repr(event.trigger.text))
                 if (key := (event.type, *place)) not in merged:
-                    merged[key] = GoldEvent(
-                        event.type, place[1:], _probability(event, corpus), event.status, {}
-                    )
+                    merged[key] = GoldEvent(event.type, place[1:], event.status, {})
                     example.events.append(merged[key])
                 for role in _labelled_roles(event, corpus):
                     merged[key].answers.setdefault(role, [])
@@ -95,10 +91,6 @@ def _labelled_roles(event: Event, corpus: Corpus) -> list[str]:
     if "labelled_roles" in event.extra:
         return event.extra["labelled_roles"]
     return [role.name for role in corpus.schema.types[event.type].roles]
-
-
-def _probability(label: Event | Argument, corpus: Corpus) -> float:
-    return label.score if corpus.source.soft and label.score is not None else 1.0
 
 
 def _add_answer(
@@ -115,7 +107,7 @@ def _add_answer(
     else:
         phrase = window.locate(argument.phrase.start, argument.phrase.end) if argument.phrase else None
         holds_head = phrase and phrase[0] <= words[0] and words[1] <= phrase[1]
-        answer = GoldAnswer(words, phrase if holds_head else None, _probability(argument, example.corpus))
+        answer = GoldAnswer(words, phrase if holds_head else None)
         event.answers[argument.role].append(answer)
         if (window.starts[words[0]], window.ends[words[1]]) == (argument.start, argument.end):
             return

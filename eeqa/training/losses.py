@@ -58,7 +58,8 @@ def _argument_loss(network: Network, shared: Tensor, batch: Tensors, max_span: i
     )
     start, end = start - no_answer[..., :1], end - no_answer[..., 1:]
     spans = start[..., None] + end[:, :, None] + pair
-    targets = torch.zeros_like(spans).index_put_(batch["answers"].unbind(1), batch["answer_probabilities"])
+    targets = torch.zeros_like(spans)
+    targets[batch["answers"].unbind(1)] = 1
 
     words = asked[..., None] & (first > 0)[:, None]
     allowed = torch.ones_like(spans[0, 0], dtype=torch.bool).triu().tril(max_span - 1)

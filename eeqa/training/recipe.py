@@ -22,7 +22,6 @@ class Source:
     repeat: float = 1.0  # passes over it per epoch
     unmarked: float = 1.0  # the weight of "no trigger here"; below 1 where labels are not exhaustive
     elsewhere: float = 0.0  # the same for its types in other sources' text
-    soft: bool = False  # its scores are a teacher's probabilities
     natural_questions: bool = False  # each role is its own question, and there is no schema
     keep_out: int = 0  # keep every nth document out of training, to fit inferencers on
     every: int = 1  # use only every nth document

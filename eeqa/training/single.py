@@ -117,7 +117,7 @@ def _trigger_targets(example: Example, types: list[str]) -> np.ndarray:
     targets = np.zeros((len(example.window.words), len(types) + 2), np.float32)
     for event in example.events:
         first, last = event.words
-        targets[first : last + 1, types.index(event.type)] = event.probability
+        targets[first : last + 1, types.index(event.type)] = 1
         targets[first + 1 : last + 1, JOIN] = 1
     unmarked = (1 - targets[core, :NO_TRIGGER].sum(1)).clip(min=0)
     targets[core, NO_TRIGGER] = unmarked * example.corpus.source.unmarked
@@ -128,8 +128,8 @@ def _answer_targets(answers: list[GoldAnswer], example: Example) -> np.ndarray:
     """Weights on each answer's start and end, as if each had a row of its own; with none, on [CLS]."""
     targets = np.zeros((1 + len(example.window.words), 2), np.float32)
     for answer in answers:
-        targets[np.add(answer.words, 1), (0, 1)] += answer.probability
-    targets[0] = max(1 - sum(answer.probability for answer in answers), 0)
+        targets[np.add(answer.words, 1), (0, 1)] += 1
+    targets[0] = not answers
     return targets
 
 
