@@ -39,6 +39,8 @@ def fit_inferencers(
         if hasattr(inferencer := factory(None), "fit"):
             states[name] = inferencer.fit(examples)
             inferencer = factory(states[name])
+        if name not in registry.built_in("inferencers"):
+            continue  # as the default, a plugin's would tie the model to whatever happened to be installed
         pairs = list(zip(dev, replace(on_dev, inferencer=inferencer).pipe(dev), strict=True))
         scores[name], fair_scores[name] = _f1s(pairs), _f1s(pairs if held_out else pairs[::2])
     return states, winner(fair_scores, scores), scores
