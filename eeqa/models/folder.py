@@ -83,9 +83,10 @@ class Model:
 
     def vocabulary(self) -> Vocabulary:
         try:
-            return Vocabulary(Tokenizer.from_file(str(self.path / TOKENIZER)))
+            tokenizer = Tokenizer.from_file(str(self.path / TOKENIZER))
         except Exception as error:  # tokenizers raises nothing narrower
             raise self.damaged(TOKENIZER, "not a tokenizer") from error
+        return Vocabulary(tokenizer)
 
     def damaged(self, name: str, cause: str) -> ModelError:
         return _damaged(self.path / name, cause)
