@@ -48,6 +48,7 @@ class Recipe:
     max_span: int | None = None
     context: int | None = None
     layer_decay: float = 1.0  # each layer learns at this share of the rate of the one above
+    keep_base: float = 0.0  # the share of the starting weights that is mixed back in at the end
     dropout: float = 0.1
     train_embeddings: bool = False
     reword: bool = False  # vary each schema's text, so that the model learns to read any
@@ -108,6 +109,7 @@ _MAY_BE_ZERO = {
     "dropout",
     "unmarked",
     "elsewhere",
+    "keep_base",
     "keep_out",
     "save_minutes",
 }

@@ -72,7 +72,10 @@ def train(recipe: Recipe, output: Path, *, overwrite: bool = False, say: Say = p
         return sum(results) / len(results)
 
     checkpoint = workspace.checkpoint(recipe, data)
+    first = [weight.detach().clone() for weight in learner.module.parameters()] if recipe.keep_base else []
     run_steps(learner, steps, recipe, judge if data.dev or data.unseen else None, checkpoint, say)
+    for weight, start in zip(learner.module.parameters(), first, strict=False):
+        weight.data.lerp_(start, recipe.keep_base)
     learner.save(workspace.model)
     model = Model(workspace.model, manifest)
 
